@@ -1,0 +1,40 @@
+/* Where and when a mapping computes and reads each value, as isl relations. */
+#ifndef PARE_ANALYSIS_SPACETIME_H
+#define PARE_ANALYSIS_SPACETIME_H
+
+#include "model/model.h"
+
+enum sizes {
+    GIVEN_SIZES, /* the relations have no parameters */
+    ALL_SIZES,   /* they have the model's */
+};
+
+struct spacetime {
+    const struct model *model;
+    const struct mapping *mapping;
+    enum sizes sizes;
+    /* By variable, NULL for an input. Like an assignment's map, they are not cut to its elements.
+     */
+    isl_map **times;      /* { X[v] -> [t] } */
+    isl_map **processors; /* { X[v] -> [p] }, after the fold */
+    isl_set **elements;   /* by variable, inputs too */
+};
+
+/* The model and the mapping must outlive the result. */
+struct spacetime *spacetime_new(const struct model *model, const struct mapping *mapping,
+                                enum sizes sizes);
+void spacetime_free(struct spacetime *spacetime);
+
+/* { X[v] -> [[p] -> [t]] }: where and when each value of a computed variable is produced. */
+__isl_give isl_map *spacetime_productions(const struct spacetime *spacetime,
+                                          const struct variable *variable);
+
+/* { Y[v] -> [[p] -> [t]] }: where and when one dependence reads each value. */
+__isl_give isl_map *spacetime_reads(const struct spacetime *spacetime,
+                                    const struct dependence *dependence);
+
+/* The same for all dependences that read the variable. */
+__isl_give isl_map *spacetime_all_reads(const struct spacetime *spacetime,
+                                        const struct variable *variable);
+
+#endif

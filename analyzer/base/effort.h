@@ -1,0 +1,25 @@
+/*
+ * A limit on work that does not depend on the machine or its load, so that the same input always
+ * gives the same output. isl, PolyLib and barvinok all keep their integers in GMP, so the unit is
+ * one allocation by GMP. Ten million of them take about a second.
+ */
+#ifndef PARE_BASE_EFFORT_H
+#define PARE_BASE_EFFORT_H
+
+#include <stdint.h>
+
+/* The exit status of a process that used up its allowance. */
+enum {
+    EXIT_OUT_OF_WORK = 91
+};
+
+/* Starts counting. Call it before anything uses GMP, in a program that has one thread. */
+void effort_start(void);
+
+/* From now on this process may do `units` more work, or any amount if that is 0. */
+void effort_allow(uint64_t units);
+
+/* Accounts for work that does not go through GMP. */
+void effort_spend(uint64_t units);
+
+#endif

@@ -1,0 +1,13 @@
+/* The files under targets/, which the build puts into the program so that it runs anywhere. */
+#ifndef PARE_BASE_EMBEDDED_H
+#define PARE_BASE_EMBEDDED_H
+
+struct embedded_file {
+    const char *path; /* from the top of the source tree: "targets/epiphany.yaml" */
+    const char *text;
+};
+
+/* Sorted by path, and ended by an entry whose path is NULL. */
+extern const struct embedded_file embedded_files[];
+
+#endif

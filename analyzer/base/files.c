@@ -1,0 +1,109 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Reads to the end or just past `limit`, whichever comes first: a pipe has no size to ask for. */
+static char *read_stream(FILE *file, size_t limit, size_t *length)
+{
+    char *bytes = NULL;
+    *length = 0;
+    for (size_t capacity = 4096; *length <= limit; capacity *= 2) {
+        capacity = capacity > limit ? limit + 1 : capacity;
+        bytes = resize(bytes, capacity, 1);
+        *length += fread(bytes + *length, 1, capacity - *length, file);
+        if (*length < capacity)
+            break;
+    }
+    return bytes;
+}
+
+static const struct source *make_source(const char *path, const char *bytes, size_t length,
+                                        struct arena *arena)
+{
+    size_t mark = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    struct source *source = arena_allocate(arena, 1, sizeof *source);
+    source->path = arena_format(arena, "%s", path);
+    source->length = length - mark;
+    source->text = memcpy(arena_allocate(arena, length + 1, 1), bytes + mark, source->length);
+    return source;
+}
+
+const struct source *source_read(const char *path, size_t limit, struct arena *arena,
+                                 struct diagnostics *diagnostics)
+{
+    FILE *file = fopen(path, "rb");
+    size_t length = 0;
+    char *bytes = file ? read_stream(file, limit, &length) : NULL;
+    const struct source *source = NULL;
+    if (!file || ferror(file)) {
+        report_error(diagnostics, NOWHERE, "cannot read '%s': %s", path, strerror(errno));
+    } else if (length > limit) {
+        report_limit(diagnostics, NOWHERE, "'%s' is larger than the limit of %zu KiB", path,
+                     limit / 1024);
+    } else if (memchr(bytes, 0, length)) {
+        report_error(diagnostics, NOWHERE, "'%s' is not UTF-8 text: it may be UTF-16, or binary",
+                     path);
+        report_remedy(diagnostics, "save it as UTF-8");
+    } else {
+        source = make_source(path, bytes, length, arena);
+    }
+    if (file)
+        fclose(file);
+    free(bytes);
+    return source;
+}
+
+static bool write_and_close(FILE *file, const char *bytes, size_t length)
+{
+    if (!file)
+        return false;
+    bool written = fwrite(bytes, 1, length, file) == length;
+    return fclose(file) == 0 && written;
+}
+
+/* Writes beside `path` and renames. `old` describes the file that is replaced, if there is one. */
+static bool replace(const char *path, const struct stat *old, const char *bytes, size_t length)
+{
+    /* A signal in between would leave the temporary file behind. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+
+    char *temporary = format("%s.%ld.tmp", path, (long)getpid());
+    FILE *file = fopen(temporary, "wbx");
+    bool created = file != NULL;
+    if (created && old)
+        fchmod(fileno(file), old->st_mode & 0777);
+    bool done = write_and_close(file, bytes, length) && rename(temporary, path) == 0;
+    int cause = errno;
+    if (created && !done)
+        unlink(temporary);
+    free(temporary);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    errno = cause;
+    return done;
+}
+
+bool file_write(const char *path, const char *bytes, size_t length, struct diagnostics *diagnostics)
+{
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    char *real = exists ? realpath(path, NULL) : NULL; /* so that a link stays a link */
+    bool done = exists && !S_ISREG(old.st_mode)
+                    ? write_and_close(fopen(path, "wb"), bytes, length)
+                    : replace(real ? real : path, exists ? &old : NULL, bytes, length);
+    if (!done) {
+        bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+        (full ? report_limit : report_error)(diagnostics, NOWHERE, "cannot write '%s': %s", path,
+                                             strerror(errno));
+    }
+    free(real);
+    return done;
+}

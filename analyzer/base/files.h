@@ -1,0 +1,20 @@
+/* Reading a file within a size limit, and writing one whole or not at all. */
+#ifndef PARE_BASE_FILES_H
+#define PARE_BASE_FILES_H
+
+#include "base/diagnostics.h"
+
+#include <stdbool.h>
+
+/*
+ * Reads a UTF-8 text file of at most `limit` bytes, less its byte-order mark.
+ * The arena owns the result. Gives NULL after a message.
+ */
+const struct source *source_read(const char *path, size_t limit, struct arena *arena,
+                                 struct diagnostics *diagnostics);
+
+/* Replaces the file at `path` in one step. Gives false after a message, with the old file kept. */
+bool file_write(const char *path, const char *bytes, size_t length,
+                struct diagnostics *diagnostics);
+
+#endif

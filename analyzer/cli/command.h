@@ -1,0 +1,58 @@
+/* What a command declares, and what it is given when it runs. */
+#ifndef PARE_CLI_COMMAND_H
+#define PARE_CLI_COMMAND_H
+
+#include "base/workers.h"
+#include "model/model.h"
+
+struct option_spec {
+    const char *name;  /* "--target" */
+    const char *value; /* what the help calls its value; NULL for a flag */
+    const char *help;
+    const char *alias; /* "-o", or NULL */
+    bool repeats;
+    bool required;
+};
+
+struct invocation;
+
+struct command {
+    const char *name;
+    const char *summary; /* one line */
+    const char *details; /* the help's paragraphs */
+    const char *example;
+    /* A command that reads a model takes its path, --set and --mapping. */
+    bool reads_model;
+    const struct option_spec *options; /* ended by one without a name; may be NULL */
+    /* Runs under the limits. After an error the diagnostics' status counts, not the result. */
+    enum pare_status (*run)(struct invocation *call);
+};
+
+struct invocation {
+    const struct command *command;
+    struct diagnostics diagnostics;
+    struct limits limits;
+    isl_ctx *ctx;
+    const char *model_path;
+    struct model *model; /* checked, with the sizes and mappings asked for */
+    bool json;
+    FILE *out; /* for results, which reach standard output only if the command runs to its end */
+
+    size_t given_count;
+    struct given_option *given;
+};
+
+/* The value of an option's `nth` use, "" for a flag, or NULL if it was not used that often. */
+const char *option_value(const struct invocation *call, const char *name, int nth);
+
+/* Gives false after a message if the model has no mappings. */
+bool require_mappings(struct invocation *call);
+
+extern const struct command analyze_command;
+extern const struct command simulate_command;
+extern const struct command eval_command;
+extern const struct command check_command;
+extern const struct command targets_command;
+extern const struct command generate_command;
+
+#endif

@@ -1,0 +1,151 @@
+/* Picks the command, and runs it in a child process under the limits on time and memory. */
+#include "base/effort.h"
+#include "base/suggest.h"
+#include "cli/options.h"
+
+#include <errno.h>
+#include <isl/options.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#pragma weak analyze_command
+#pragma weak simulate_command
+#pragma weak eval_command
+#pragma weak check_command
+#pragma weak targets_command
+#pragma weak generate_command
+#pragma weak model_load
+#pragma weak model_free
+
+static const struct command *const commands[] = {
+    &analyze_command, &simulate_command, &eval_command,
+    &check_command,   &targets_command,  &generate_command,
+};
+
+static void print_overview(FILE *out)
+{
+    fputs("Usage: pare COMMAND [MODEL] [OPTIONS]\n\n"
+          "Finds the memory and bus traffic that each processor needs for a mapped loop nest.\n\n"
+          "Commands:\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (commands[i])
+            fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n'pare COMMAND --help' describes one, and 'pare --version' gives the version.\n"
+          "Exit status: 0 done, 1 a budget is exceeded, 2 bad input, 3 a limit was reached.\n\n"
+          "Example:\n  pare analyze models/gauss.yaml --set N=1000\n",
+          out);
+}
+
+static const struct command *find_command(const char *name, struct diagnostics *diagnostics)
+{
+    const char *names[COUNT_OF(commands)];
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        names[i] = commands[i] ? commands[i]->name : "";
+        if (strcmp(name, names[i]) == 0)
+            return commands[i];
+    }
+    report_error(diagnostics, NOWHERE, "there is no command '%s'", name);
+    suggest_name(diagnostics, name, names, COUNT_OF(commands));
+    return NULL;
+}
+
+static const char **all_values(const struct invocation *call, const char *option, int *count)
+{
+    const char **values = allocate(call->given_count + 1, sizeof *values);
+    for (*count = 0; (values[*count] = option_value(call, option, *count));)
+        ++*count;
+    return values;
+}
+
+static struct model *load_model(struct invocation *call)
+{
+    struct model_choices choices = {0};
+    const char **settings = all_values(call, "--set", &choices.setting_count);
+    const char **mappings = all_values(call, "--mapping", &choices.mapping_count);
+    choices.settings = settings;
+    choices.mappings = mappings;
+    struct model *model = model_load(call->ctx, call->model_path, &choices, &call->diagnostics);
+    free(settings);
+    free(mappings);
+    return model;
+}
+
+bool require_mappings(struct invocation *call)
+{
+    if (call->model->mapping_count > 0)
+        return true;
+    report_error(&call->diagnostics, (struct place){call->model->source, 0, 0},
+                 "the model has no mappings to %s", call->command->name);
+    report_remedy(&call->diagnostics,
+                  "add 'mappings:' with a name and a 'schedule:' for each computed variable");
+    return false;
+}
+
+static void print_results(struct invocation *call, const char *text, size_t length)
+{
+    /* A reader that has seen enough, such as `head`, is no error. */
+    signal(SIGPIPE, SIG_IGN);
+    if ((fwrite(text, 1, length, stdout) != length || fflush(stdout) != 0) && errno != EPIPE)
+        report_limit(&call->diagnostics, NOWHERE, "cannot write the results: %s", strerror(errno));
+}
+
+static int run_command(void *context)
+{
+    struct invocation *call = context;
+    char *results = NULL;
+    size_t length = 0;
+    call->out = checked(open_memstream(&results, &length));
+    call->ctx = checked(isl_ctx_alloc());
+    if (call->command->reads_model)
+        call->model = load_model(call);
+    enum pare_status status = call->diagnostics.errors ? PARE_BAD_INPUT : call->command->run(call);
+    checked(fclose(call->out) == 0 ? results : NULL);
+    print_results(call, results, length);
+    free(results);
+    if (call->model)
+        model_free(call->model);
+    isl_ctx_free(call->ctx);
+    return (int)(call->diagnostics.errors ? call->diagnostics.status : status);
+}
+
+static int run_within_limits(struct invocation *call)
+{
+    int status = PARE_OK;
+    effort_start();
+    enum outcome outcome = run_limited(run_command, call, &call->limits, &status);
+    if (outcome == OUTCOME_DONE)
+        return status;
+    char *why = outcome_describe(outcome, &call->limits);
+    report_limit(&call->diagnostics, NOWHERE, "could not finish: %s", why);
+    free(why);
+    return PARE_LIMIT;
+}
+
+int main(int count, char **words)
+{
+    if (count < 2) {
+        print_overview(stderr);
+        return PARE_BAD_INPUT;
+    }
+    if (!strcmp(words[1], "--help") || !strcmp(words[1], "-h") || !strcmp(words[1], "help")) {
+        print_overview(stdout);
+        return PARE_OK;
+    }
+    if (!strcmp(words[1], "--version")) {
+        puts("pare " PARE_VERSION);
+        return PARE_OK;
+    }
+    struct invocation call = {.diagnostics = {.out = stderr}};
+    int status = PARE_OK;
+    call.command = find_command(words[1], &call.diagnostics);
+    if (!call.command || !options_read(&call, count - 2, words + 2))
+        status = PARE_BAD_INPUT;
+    else if (option_value(&call, "--help", 0))
+        options_print_help(call.command, stdout);
+    else
+        status = run_within_limits(&call);
+    free(call.given);
+    return status;
+}

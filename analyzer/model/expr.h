@@ -1,0 +1,75 @@
+/* The tree of an index expression, a condition or a right side, with its names resolved. */
+#ifndef PARE_MODEL_EXPR_H
+#define PARE_MODEL_EXPR_H
+
+#include "base/diagnostics.h"
+#include "model/types.h"
+
+#include <stdint.h>
+
+enum expr_kind {
+    EXPR_INTEGER,   /* `integer` */
+    EXPR_DECIMAL,   /* `decimal`, already rounded to the node's type */
+    EXPR_INDEX,     /* `position` among the indices of its equation or rule */
+    EXPR_PARAMETER, /* `position` among the model's parameters */
+    EXPR_REFERENCE, /* `position` among its equation's dependences; operands are the subscripts */
+
+    EXPR_NEGATE,
+    EXPR_ADD,
+    EXPR_SUBTRACT,
+    EXPR_MULTIPLY,
+    EXPR_DIVIDE,    /* C's; right sides only */
+    EXPR_REMAINDER, /* C's; right sides only */
+    EXPR_FLOOR_DIV, /* floor(a/b); these three have a positive EXPR_INTEGER as b */
+    EXPR_CEIL_DIV,  /* ceil(a/b) */
+    EXPR_MOD,       /* a mod b, never negative */
+    EXPR_SHIFT_LEFT,
+    EXPR_SHIFT_RIGHT,
+    EXPR_BIT_AND,
+    EXPR_BIT_OR,
+    EXPR_BIT_XOR,
+
+    /* These give 0 or 1. A chain `a < b < c` becomes `a < b and b < c`. */
+    EXPR_EQUAL,
+    EXPR_NOT_EQUAL,
+    EXPR_LESS,
+    EXPR_LESS_EQUAL,
+    EXPR_GREATER,
+    EXPR_GREATER_EQUAL,
+    EXPR_AND,
+    EXPR_OR,
+    EXPR_NOT,
+
+    EXPR_CAST, /* to the node's type */
+    EXPR_SQRT,
+    EXPR_EXP,
+    EXPR_LOG,
+    EXPR_SIN,
+    EXPR_COS,
+    EXPR_ABS,
+    EXPR_POW,
+    EXPR_ROUND,
+    EXPR_MIN, /* two operands; more are nested from the left */
+    EXPR_MAX,
+    EXPR_SELECT, /* condition, then, else */
+};
+
+struct expr {
+    enum expr_kind kind;
+    struct place place;
+    /*
+     * Of the result. A reference has its variable's type and a cast its own; any other node is
+     * i64, u64, f32 or f64.
+     */
+    enum value_type type;
+    /* What an operation converts its operands to first; a select's condition stays as it is. */
+    enum value_type operand_type;
+    const char *text; /* of a name or number, as written */
+    int64_t integer;  /* the bits of a u64 if that is its type */
+    double decimal;
+    int position;
+    int operand_count;
+    struct expr **operands;
+};
+
+#endif

@@ -1,0 +1,133 @@
+/*
+ * A checked model: recurrence equations and their candidate mappings. Each part stands twice, as
+ * the tree that was written and as an isl object. The isl objects have all of the model's
+ * parameters, in order, and a variable's elements lie in a tuple that has its name.
+ *
+ * The model owns everything that it points to, except the isl context.
+ */
+#ifndef PARE_MODEL_MODEL_H
+#define PARE_MODEL_MODEL_H
+
+#include "model/expr.h"
+
+#include <isl/map.h>
+#include <isl/set.h>
+
+struct parameter {
+    const char *name;
+    int64_t value; /* the size asked for */
+    struct place place;
+};
+
+struct variable {
+    const char *name;
+    int position; /* in the model's variables */
+    int rank;
+    enum value_type type;
+    bool is_input;
+    bool is_output;
+    isl_set *elements; /* all that are inputs or defined, at sizes that meet `assume` */
+    struct place place;
+};
+
+/* One reference in one equation. */
+struct dependence {
+    const struct equation *equation;
+    const struct variable *variable; /* the one read */
+    const char *text;                /* without spaces */
+    const struct expr *reference;    /* its first occurrence */
+    isl_map *reads; /* { X[defined element] -> Y[element read] }, within the equation's elements */
+};
+
+struct equation {
+    int number;       /* from 1 */
+    const char *text; /* on one line */
+    struct place place;
+    const struct variable *variable; /* the one defined */
+    int index_count;                 /* existential ones are not among them */
+    const char **indices;
+    struct expr **subscripts; /* of the left side */
+    struct expr *value;       /* the right side */
+    isl_set *instances;       /* { [indices] }, at sizes that meet `assume` */
+    isl_map *writes;          /* { [indices] -> X[element] } on the instances, one to one */
+    isl_set *elements;        /* the range of `writes` */
+    int dependence_count;
+    struct dependence *dependences; /* a slice of the model's */
+};
+
+/* One key under `schedule` or `allocation`. Its indices are the element's subscripts. */
+struct rule {
+    isl_set *elements; /* those that meet its condition, whether or not the variable has them */
+    struct expr **coordinates;
+    struct place place;
+};
+
+/* A variable's schedule, or its allocation before the fold. An input has neither. */
+struct assignment {
+    int rule_count;
+    struct rule *rules;
+    /* { X[element] -> [coordinates] }: a function on the variable's elements, not cut to them */
+    isl_map *map;
+};
+
+/* How one processor coordinate is folded. */
+struct fold {
+    int64_t processors;
+    int64_t cycle_block; /* the B of cyclic(B), or 0 for block */
+};
+
+struct scheme {
+    bool is_lazy;
+    int period_rank; /* the K of lazy(K) */
+};
+
+struct mapping {
+    const char *name;
+    struct place place;
+    int time_rank;
+    int processor_rank;             /* 0 without an allocation; its maps then lead to [] */
+    struct assignment *schedules;   /* by variable */
+    struct assignment *allocations; /* by variable */
+    struct fold *folds;             /* by processor coordinate; NULL without a grid */
+    struct scheme *schemes;         /* by variable */
+    bool keeps_results;
+};
+
+struct model {
+    isl_ctx *ctx;
+    struct arena arena;
+    const struct source *source;
+    const char *name;
+    int parameter_count;
+    struct parameter *parameters;
+    isl_set *assumptions; /* the sizes that meet `assume`, as a parameter set */
+    int variable_count;
+    struct variable *variables; /* inputs first, each kind in order of first appearance */
+    int equation_count;
+    struct equation *equations;
+    int dependence_count;
+    struct dependence *dependences; /* in the order of the file */
+    int mapping_count;
+    struct mapping *mappings;
+};
+
+/* What the command line changes about a model. */
+struct model_choices {
+    int setting_count;
+    const char *const *settings; /* "N=64" */
+    int mapping_count;
+    const char *const *mappings; /* only these are checked and kept; none means all */
+};
+
+/* These give a model that is valid at every size, or NULL after messages. `choices` may be NULL. */
+struct model *model_load(isl_ctx *ctx, const char *path, const struct model_choices *choices,
+                         struct diagnostics *diagnostics);
+struct model *model_parse(isl_ctx *ctx, const struct source *source,
+                          const struct model_choices *choices, struct diagnostics *diagnostics);
+void model_free(struct model *model);
+
+/* These put in the parameters' values. The result has no parameters. */
+__isl_give isl_set *set_at_sizes(__isl_take isl_set *set, const struct model *model);
+__isl_give isl_map *map_at_sizes(__isl_take isl_map *map, const struct model *model);
+
+#endif
