@@ -1,0 +1,64 @@
+/* Static assertions in the files under targets/runtime hold the runtimes to these sizes. */
+#include "plan/backend.h"
+
+#include "base/suggest.h"
+
+#include <string.h>
+
+enum {
+    BUS_STATE_BYTES = 40,
+    LIBRARY_BYTES = 8, /* what newlib's mathematical functions write to */
+    MPI_HEADER_BYTES = 4,
+    MPI_PAYLOAD = 1024,
+    MPI_STATE_BYTES = 40,
+    OPENCL_FRAME_BYTES = 8, /* one value at a time */
+};
+
+const char *const backend_names[BACKEND_COUNT] = {"c", "bus", "mpi", "opencl"};
+
+bool backend_choose(const char *name, const struct target *target, enum backend *backend,
+                    struct diagnostics *diagnostics)
+{
+    if (!name) {
+        *backend = target->kind == TARGET_CLUSTER ? BACKEND_BUS : BACKEND_OPENCL;
+        return true;
+    }
+    for (*backend = 0; *backend < BACKEND_COUNT; ++*backend) {
+        if (strcmp(name, backend_names[*backend]) == 0)
+            return true;
+    }
+    report_error(diagnostics, NOWHERE, "there is no back end '%s'", name);
+    suggest_name(diagnostics, name, backend_names, BACKEND_COUNT);
+    return false;
+}
+
+static int64_t aligned(int64_t bytes)
+{
+    return (bytes + 7) / 8 * 8;
+}
+
+/* No larger than the longest message needs, but with room for the runtime's own frames. */
+static int64_t frame_bytes(int64_t payload, int64_t header, int64_t longest_message)
+{
+    int64_t bytes = longest_message < payload - header ? header + longest_message : payload;
+    return bytes < LEAST_PAYLOAD ? LEAST_PAYLOAD : bytes;
+}
+
+struct runtime_size runtime_size(enum backend backend, const struct target *target,
+                                 int64_t longest_message)
+{
+    int64_t frame = 0;
+    switch (backend) {
+    case BACKEND_BUS:
+        frame = frame_bytes(target->bus.largest_payload, BUS_HEADER_BYTES, longest_message);
+        return (struct runtime_size){frame, aligned(BUS_WINDOW_BYTES + BUS_LOG_BYTES + frame),
+                                     BUS_STATE_BYTES + LIBRARY_BYTES};
+    case BACKEND_MPI:
+        frame = frame_bytes(MPI_PAYLOAD, MPI_HEADER_BYTES, longest_message);
+        return (struct runtime_size){frame, aligned(frame), MPI_STATE_BYTES};
+    case BACKEND_OPENCL:
+        return (struct runtime_size){OPENCL_FRAME_BYTES, OPENCL_FRAME_BYTES, 0};
+    default:
+        return (struct runtime_size){0};
+    }
+}
