@@ -1,0 +1,22 @@
+/* When and where a mapping computes each value. */
+#ifndef PARE_SIMULATE_PLACEMENT_H
+#define PARE_SIMULATE_PLACEMENT_H
+
+#include "simulate/values.h"
+
+struct placement {
+    const struct values *values;
+    const struct mapping *mapping;
+    struct tuples times;      /* those at which something is computed, sorted */
+    struct tuples processors; /* those that compute something, after the fold, sorted */
+    uint32_t first_computed;  /* the values before it are inputs */
+    uint32_t *step;           /* by computed value: a position among the times */
+    uint32_t *processor;      /* by computed value: a position among the processors */
+};
+
+/* The values must outlive the result. Gives NULL after a message. */
+struct placement *placement_new(const struct values *values, const struct mapping *mapping,
+                                struct diagnostics *diagnostics);
+void placement_free(struct placement *placement);
+
+#endif

@@ -1,0 +1,26 @@
+/*
+ * The figures of a mapping by plain enumeration: list the values (values.h), place them
+ * (placement.h), follow each through its life (holdings.h), and count. It is the reference for
+ * analysis/, and shares no logic with it.
+ */
+#ifndef PARE_SIMULATE_SIMULATE_H
+#define PARE_SIMULATE_SIMULATE_H
+
+#include "analysis/figures.h"
+#include "simulate/placement.h"
+
+/* The caller frees the result with `figures_free`. */
+struct figures *simulate_figures(const struct placement *placement);
+
+/* Gives a dependence's peak on each of `placement->processors`. The caller frees it. */
+int64_t *simulate_receiver_peaks(const struct placement *placement,
+                                 const struct dependence *dependence);
+
+/*
+ * Gives, by variable, how many values a processor (after the fold) holds at a time, in any role.
+ * The time may lie between steps, or before or after all of them. The caller frees the result.
+ */
+int64_t *simulate_held(const struct placement *placement, const int64_t *processor,
+                       const int64_t *time);
+
+#endif

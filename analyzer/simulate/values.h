@@ -1,0 +1,49 @@
+/*
+ * Every value of a model at its sizes, and what each one reads. Values are numbered by variable
+ * and then in lexicographic order of their subscripts.
+ */
+#ifndef PARE_SIMULATE_VALUES_H
+#define PARE_SIMULATE_VALUES_H
+
+#include "model/model.h"
+#include "simulate/tuples.h"
+
+enum {
+    MOST_VALUES = 5000000,
+    MOST_READS = 20000000,
+};
+
+/* The computations of one equation. */
+struct instances {
+    struct tuples indices;
+    uint32_t *defined; /* by instance: the value on the left side */
+    uint32_t *reads;   /* by instance, and then by dependence of the equation: the value read */
+};
+
+struct values {
+    const struct model *model;
+    uint32_t count;
+    uint32_t *first;             /* by variable: its first value; one more entry holds `count` */
+    struct tuples *elements;     /* by variable, sorted */
+    struct instances *instances; /* by equation */
+};
+
+/* Gives false after a message if the model, at its sizes, is past the limits above. */
+bool values_within_limits(const struct model *model, struct diagnostics *diagnostics);
+
+/* The model must be within the limits, and outlive the result. Gives NULL after a message. */
+struct values *values_list(const struct model *model, struct diagnostics *diagnostics);
+void values_free(struct values *values);
+
+/* Gives false if the variable has no such element. */
+bool values_find(const struct values *values, const struct variable *variable,
+                 const int64_t *subscripts, uint32_t *value);
+
+const struct variable *value_variable(const struct values *values, uint32_t value);
+const int64_t *value_subscripts(const struct values *values, uint32_t value);
+
+/* "A[1,2]", or "s" for a scalar. The caller frees these. */
+char *element_name(const struct variable *variable, const int64_t *subscripts);
+char *value_name(const struct values *values, uint32_t value);
+
+#endif
