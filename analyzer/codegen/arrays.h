@@ -1,0 +1,32 @@
+/* The host's arrays: each input and output in row-major order, over the box around its elements. */
+#ifndef PARE_CODEGEN_ARRAYS_H
+#define PARE_CODEGEN_ARRAYS_H
+
+#include "model/model.h"
+
+struct host_array {
+    const struct variable *variable;
+    bool is_output;
+    const char *name; /* in C: "in_m" or "out_M" */
+    int64_t *lower;   /* by subscript */
+    int64_t *extent;
+    int64_t length; /* the product of the extents; 0 if there are no elements */
+};
+
+/* Inputs, then outputs, each in the order of the model's variables. */
+struct host_arrays {
+    int count;
+    struct host_array *items;
+};
+
+/* The box of any variable at the model's sizes. Gives false after a message if it is too large. */
+bool host_array_find(const struct model *model, const struct variable *variable,
+                     struct host_array *array, struct arena *arena,
+                     struct diagnostics *diagnostics);
+bool host_arrays_find(const struct model *model, struct host_arrays *arrays, struct arena *arena,
+                      struct diagnostics *diagnostics);
+
+/* Prints "const double *in_m, double *out_M". */
+void host_arrays_print_parameters(FILE *out, const struct host_arrays *arrays);
+
+#endif

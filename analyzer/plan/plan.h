@@ -1,0 +1,115 @@
+/*
+ * The plan of a mapping at given sizes: the order within a step, where each value is stored, and
+ * what each message holds. `check` reads its sizes and `generate` prints it.
+ *
+ * Its isl objects have no parameters. In them p is a processor, t a time and X[v] a value.
+ */
+#ifndef PARE_PLAN_PLAN_H
+#define PARE_PLAN_PLAN_H
+
+#include "analysis/spacetime.h"
+
+#include <isl/aff.h>
+#include <isl/val.h>
+
+/*
+ * The parts of a step, in order. Variables are computed one after another, each in the order of
+ * its subscripts. Messages go out in the order of their senders, the host first.
+ */
+enum phase {
+    PHASE_FETCH,   /* messages: the lazy values that this step is the first to read */
+    PHASE_REPORT,  /* messages: results that nothing reads, computed as they are sent */
+    PHASE_COMPUTE, /* everything else is computed */
+    PHASE_PUBLISH, /* messages: the eager values that this step produced */
+    PHASE_RETURN,  /* messages: the other results */
+};
+
+enum route {
+    ROUTE_INPUTS,  /* from the host to the processors: what `input_broadcasts` counts */
+    ROUTE_VALUES,  /* from a processor to the others: what `broadcasts` counts */
+    ROUTE_RESULTS, /* from a processor to the host */
+    ROUTE_COUNT,
+};
+
+/*
+ * The values of one variable that take one route. A message is all that one sender sends by one
+ * route in one phase of one time. Eager inputs go at a time of their own before the first step, and
+ * kept results at one after the last.
+ */
+struct transfer {
+    const struct variable *variable;
+    enum route route;
+    enum phase phase;
+    isl_map *values; /* { [[t] -> [sender]] -> X[v] }, never empty; the host is [] */
+};
+
+struct axis {
+    isl_val *extent;
+    bool wraps; /* a coordinate counts modulo the extent; otherwise it is in 0 .. extent - 1 */
+};
+
+/*
+ * Cells in rows: the last axis runs fastest. If `widening` is not 0 they form a packed trapezoid,
+ * in which the last axis has `extent` cells where the axis before it is 0, and `widening` more for
+ * each step along that one.
+ */
+struct shape {
+    int axis_count;
+    struct axis *axes;
+    long widening;
+};
+
+/* An array that every processor has. */
+struct buffer {
+    const char *name;     /* for people: "A, m, M" or "copies of A[i,k,k-1]" */
+    enum value_type type; /* of a cell, which holds each of its values exactly */
+    struct shape shape;
+    isl_val *bytes;
+    int pool;        /* buffers that are never live together overlap in a pool */
+    isl_val *offset; /* bytes from the start of the pool */
+    isl_val *added_bytes; /* less what overlaps earlier buffers; these add up to `buffer_bytes` */
+};
+
+/* Values of one variable that processors hold: those they computed, or copies that they received. */
+struct holding {
+    const struct variable *variable;
+    bool is_own;
+    bool *serves; /* by dependence: whether it finds the copies that it reads here */
+    isl_set *held; /* { [[p] -> X[v]] } */
+    int buffer;
+    isl_pw_multi_aff *cell; /* { [[p] -> X[v]] -> [a coordinate for each axis] }, before wrapping */
+};
+
+struct plan {
+    const struct model *model;
+    const struct mapping *mapping;
+    struct spacetime *spacetime;
+    struct arena arena;
+
+    isl_set *processors; /* { [p] }: those that compute something, numbered in this order */
+    isl_val *processor_count;
+    enum phase *computed_in; /* by variable: PHASE_REPORT or PHASE_COMPUTE */
+    int *turns;              /* by variable: its place in the order of PHASE_COMPUTE */
+
+    int transfer_count;
+    struct transfer *transfers;
+    int64_t longest_message; /* an upper bound, in bytes */
+
+    int holding_count;
+    struct holding *holdings;
+    int buffer_count;
+    struct buffer *buffers; /* the largest first */
+    int pool_count;
+
+    isl_val *buffer_bytes; /* of the cells of one processor; never less than `peak_bytes` */
+    isl_val *memory_bytes; /* of the C struct that has them, with its padding: a multiple of 8 */
+};
+
+/*
+ * Plans a legal mapping at the model's sizes. Both must outlive the plan; they may be shallow
+ * copies with other sizes, folds or schemes. Gives NULL if a library fails.
+ */
+struct plan *plan_new(const struct model *model, const struct mapping *mapping);
+void plan_free(struct plan *plan);
+
+#endif
