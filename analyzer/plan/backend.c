@@ -4,10 +4,13 @@
 #include "base/suggest.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum {
-    BUS_STATE_BYTES = 40,
-    LIBRARY_BYTES = 8, /* what newlib's mathematical functions write to */
+    BUS_MOST_PAYLOAD = 8192, /* offsets in the window have 16 bits */
+    BUS_LEAST_WINDOW = 256,
+    BUS_FULL_FRAMES = 4, /* in a window, at least */
+    BUS_STATE_BYTES = 36 + BUS_LIBRARY_BYTES,
     MPI_HEADER_BYTES = 4,
     MPI_PAYLOAD = 1024,
     MPI_STATE_BYTES = 40,
@@ -41,23 +44,33 @@ static int64_t aligned(int64_t bytes)
 static int64_t frame_bytes(int64_t payload, int64_t header, int64_t longest_message)
 {
     int64_t bytes = longest_message < payload - header ? header + longest_message : payload;
-    return bytes < LEAST_PAYLOAD ? LEAST_PAYLOAD : bytes;
+    return MAX(bytes, LEAST_PAYLOAD);
+}
+
+static struct runtime_size bus_size(int64_t payload, int64_t longest_message)
+{
+    int64_t frame = frame_bytes(MIN(payload, BUS_MOST_PAYLOAD), BUS_HEADER_BYTES, longest_message);
+    int64_t window = MAX(BUS_LEAST_WINDOW, BUS_FULL_FRAMES * frame);
+    return (struct runtime_size){frame, window, aligned(window + BUS_LOG_BYTES + frame),
+                                 BUS_STATE_BYTES};
+}
+
+static struct runtime_size mpi_size(int64_t longest_message)
+{
+    int64_t frame = frame_bytes(MPI_PAYLOAD, MPI_HEADER_BYTES, longest_message);
+    return (struct runtime_size){frame, 0, aligned(frame), MPI_STATE_BYTES};
 }
 
 struct runtime_size runtime_size(enum backend backend, const struct target *target,
                                  int64_t longest_message)
 {
-    int64_t frame = 0;
     switch (backend) {
     case BACKEND_BUS:
-        frame = frame_bytes(target->bus.largest_payload, BUS_HEADER_BYTES, longest_message);
-        return (struct runtime_size){frame, aligned(BUS_WINDOW_BYTES + BUS_LOG_BYTES + frame),
-                                     BUS_STATE_BYTES + LIBRARY_BYTES};
+        return bus_size(target->bus.largest_payload, longest_message);
     case BACKEND_MPI:
-        frame = frame_bytes(MPI_PAYLOAD, MPI_HEADER_BYTES, longest_message);
-        return (struct runtime_size){frame, aligned(frame), MPI_STATE_BYTES};
+        return mpi_size(longest_message);
     case BACKEND_OPENCL:
-        return (struct runtime_size){OPENCL_FRAME_BYTES, OPENCL_FRAME_BYTES, 0};
+        return (struct runtime_size){OPENCL_FRAME_BYTES, 0, OPENCL_FRAME_BYTES, 0};
     default:
         return (struct runtime_size){0};
     }

@@ -22,18 +22,25 @@ bool backend_choose(const char *name, const struct target *target, enum backend 
  * What the protocol of targets/runtime/bus/bus.c puts on the wire. A message is a run of bytes,
  * cut into frames without regard to where values end. Each frame fills the window by its payload
  * and BUS_LOG_BYTES. A roll call, which is one frame from each node and one from the host, comes
- * at the start, at the end, and whenever the window holds BUS_WINDOW_BYTES or more.
+ * at the start, at the end, and whenever the window holds `window_bytes` or BUS_WINDOW_FRAMES.
  */
 enum {
     BUS_HEADER_BYTES = 2, /* of each frame's payload */
     BUS_LOG_BYTES = 2,
-    BUS_WINDOW_BYTES = 256,
+    BUS_WINDOW_FRAMES = 64,
     BUS_ROLL_CALL_BYTES = 6, /* the whole payload of such a frame */
+    BUS_MOST_NODES = 8000,   /* a roll call must take less than half of the frame numbers */
 };
 
-/* All but `frame_bytes` are multiples of 8, so that they add to a node's buffers with no gap. */
+/* Of `state_bytes` on a bus: what newlib's mathematical functions write to. */
+enum {
+    BUS_LIBRARY_BYTES = 12
+};
+
+/* The last two are what a node allocates. They are multiples of 8, and so leave no gap. */
 struct runtime_size {
     int64_t frame_bytes;   /* the largest frame, header included */
+    int64_t window_bytes;  /* of the bus protocol */
     int64_t message_bytes; /* buffers for frames */
     int64_t state_bytes;   /* counters, and the C library's errno */
 };
