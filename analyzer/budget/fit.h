@@ -1,0 +1,30 @@
+/*
+ * The mapping to use on a target, with its plan and verdict. `check` reports it and `generate`
+ * prints it, so the two cannot disagree.
+ */
+#ifndef PARE_BUDGET_FIT_H
+#define PARE_BUDGET_FIT_H
+
+#include "budget/verdict.h"
+
+struct fit {
+    struct setup setup; /* its mapping is the one to use: `written` or `folded` */
+    const struct mapping *written;
+    struct mapping folded;
+    int folds_compared; /* 0 unless it was folded for the user */
+    int folds_given_up; /* others, which took too much work to plan */
+
+    struct plan *plan;
+    struct runtime_size runtime;
+    struct verdict verdict;
+};
+
+/*
+ * A mapping that has no grid and needs more processors than the target has is given the fold that
+ * allocates least. What `setup` points to must outlive the result. Gives NULL after a message.
+ */
+struct fit *fit_new(struct setup setup, const struct limits *limits,
+                    struct diagnostics *diagnostics);
+void fit_free(struct fit *fit);
+
+#endif

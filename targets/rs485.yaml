@@ -1,0 +1,26 @@
+# Eight STM32G474RE boards on RS-485, with Modbus RTU's framing.
+# "RIOT" is https://doc.riot-os.org/boards/nucleo-g474re.
+# "RTU" is https://docs.rs/modbus-kit/0.2.0/modbus_kit/rtu, after section 2.5.1 of the Modbus
+# serial line specification.
+name: rs485
+description: STM32G474 on RS-485, Modbus RTU frames
+kind: cluster
+processors: 8             # a choice
+memory: 128 KiB           # RIOT
+reserved: 8 KiB           # estimate: the stack and the drivers' data; code runs from flash
+flash: 512 KiB            # RIOT
+clock: 170 MHz            # RIOT
+cycles:                   # estimates: a Cortex-M4 with f32 in hardware and f64 in software
+  access: 3
+  integer: {add: 2, multiply: 4, divide: 60}
+  f32: {add: 1, multiply: 1, divide: 14, function: 150}
+  f64: {add: 70, multiply: 60, divide: 550, function: 2500}
+bus:
+  bit_rate: 115200 bit/s  # a choice
+  bits_per_byte: 11       # RTU: start, 8 data, parity, stop
+  largest_payload: 252 B  # RTU: a PDU of 253 bytes, less its function code
+  frame_overhead: 4 B     # RTU: address, function code, and two bytes of CRC
+  # RTU: 3.5 characters of silence. Above 19200 bit/s that is fixed at 1.75 ms (page 13 of the
+  # specification, as quoted at https://cloud.tencent.com/developer/ask/sof/100618563).
+  frame_gap: 1.75 ms
+  broadcast: native       # every node hears every frame on the shared pair
