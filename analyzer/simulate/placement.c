@@ -41,9 +41,9 @@ static bool list_vectors(const struct values *values, const struct assignment *a
         for (size_t i = 0; i < values->elements[v].count && fits; i++) {
             int64_t *vector = tuples_add(vectors);
             if (vectors->width > 0)
-                fits = indices_evaluate(assignments[v].rules[chosen[i]].coordinates, vectors->width,
-                                        tuple_at(&values->elements[v], i), model, vector,
-                                        diagnostics);
+                fits =
+                    indices_evaluate(assignments[v].rules[chosen[i]].coordinates, vectors->width,
+                                     tuple_at(&values->elements[v], i), model, vector, diagnostics);
         }
         free(chosen);
     }

@@ -42,8 +42,8 @@ static size_t count_piece(isl_set *piece, size_t most)
             doublings[turn % rank]++;
         isl_set *part = window(piece, centre, doublings);
         isl_val *inside = checked(isl_set_count_val(part));
-        count = isl_val_cmp_si(inside, (long)most) > 0 ? most + 1
-                                                       : (size_t)isl_val_get_num_si(inside);
+        count =
+            isl_val_cmp_si(inside, (long)most) > 0 ? most + 1 : (size_t)isl_val_get_num_si(inside);
         whole = isl_set_is_subset(piece, part);
         isl_val_free(inside);
         isl_set_free(part);

@@ -1,0 +1,369 @@
+#include "simulate/data_file.h"
+
+#include "base/suggest.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SEPARATORS " \t\f\v,;=[]()\"'"
+#define LINE_ENDS "\r\n"
+
+enum {
+    MOST_BAD_LINES = 20,
+};
+
+struct field {
+    const char *text;
+    struct place place;
+};
+
+struct reader {
+    struct data *data;
+    const struct source *source;
+    struct diagnostics *diagnostics;
+    bool past_header;
+    uint32_t *given_on; /* by value: the number of its line, or 0 */
+
+    uint32_t line_number;
+    struct arena line_memory;
+    size_t field_count;
+    struct field *fields;
+};
+
+/* Splits the line at `offset` into fields, and gives the offset of the next line. */
+static size_t split_line(struct reader *reader, size_t offset)
+{
+    const char *text = reader->source->text;
+    size_t length = strcspn(text + offset, "#" LINE_ENDS);
+    char *line = memcpy(arena_allocate(&reader->line_memory, length + 1, 1), text + offset, length);
+    reader->line_number++;
+    reader->field_count = 0;
+    char *rest = NULL;
+    for (char *word = strtok_r(line, SEPARATORS, &rest); word;
+         word = strtok_r(NULL, SEPARATORS, &rest)) {
+        struct place place = {reader->source, offset + (size_t)(word - line), strlen(word)};
+        reader->fields = grow(reader->fields, reader->field_count, sizeof *reader->fields);
+        reader->fields[reader->field_count++] = (struct field){word, place};
+    }
+    size_t end = offset + length + strcspn(text + offset + length, LINE_ENDS);
+    return end + (strncmp(text + end, "\r\n", 2) == 0 ? 2 : 1);
+}
+
+/* From the start of one field to the end of another. */
+static struct place span(const struct reader *reader, size_t first, size_t last)
+{
+    struct place from = reader->fields[first].place;
+    struct place to = reader->fields[last].place;
+    return (struct place){reader->source, from.offset, to.offset + to.length - from.offset};
+}
+
+static const struct variable *find_variable(const struct model *model, const char *name)
+{
+    for (int i = 0; i < model->variable_count; i++) {
+        if (strcmp(model->variables[i].name, name) == 0)
+            return &model->variables[i];
+    }
+    return NULL;
+}
+
+/* A title or the names of columns. One that is taken for such wrongly leaves an input missing. */
+static bool is_header(const struct reader *reader)
+{
+    size_t numbers = 0;
+    for (size_t i = 1; i < reader->field_count; i++)
+        numbers += number_read(reader->fields[i].text, TYPE_F64, &(struct number){0}) !=
+                   READING_NOT_A_NUMBER;
+    if (find_variable(reader->data->values->model, reader->fields[0].text))
+        return numbers == 0 && reader->field_count > 2;
+    return numbers + 1 < reader->field_count ||
+           (numbers == 0 && isalpha((unsigned char)reader->fields[0].text[0]));
+}
+
+/* Gives false after a message if a character that looks right may be another, such as U+2212. */
+static bool check_ascii(struct reader *reader)
+{
+    for (size_t i = 0; i < reader->field_count; i++) {
+        struct field field = reader->fields[i];
+        for (size_t at = 0; field.text[at]; at++) {
+            if (isgraph((unsigned char)field.text[at]))
+                continue;
+            report_error(reader->diagnostics,
+                         (struct place){reader->source, field.place.offset + at, 1},
+                         "this character is not plain ASCII: it may be a typographic minus, quote "
+                         "or space");
+            report_remedy(reader->diagnostics, "type it again, or start a comment with '#'");
+            return false;
+        }
+    }
+    return true;
+}
+
+static void suggest_input(struct reader *reader, const char *typed)
+{
+    const struct model *model = reader->data->values->model;
+    const char **names = allocate((size_t)model->variable_count, sizeof *names);
+    size_t count = 0;
+    for (int i = 0; i < model->variable_count; i++) {
+        if (model->variables[i].is_input)
+            names[count++] = model->variables[i].name;
+    }
+    if (count > 0)
+        suggest_name(reader->diagnostics, typed, names, count);
+    free(names);
+}
+
+/* The input that the line names. Gives NULL after a message. */
+static const struct variable *read_input_name(struct reader *reader)
+{
+    struct field name = reader->fields[0];
+    const struct variable *variable = find_variable(reader->data->values->model, name.text);
+    if (variable && variable->is_input)
+        return variable;
+    if (variable) {
+        report_error(reader->diagnostics, name.place, "%s is computed by the model, not an input",
+                     name.text);
+        report_remedy(reader->diagnostics, "remove the line");
+    } else if (!isalpha((unsigned char)name.text[0]) && name.text[0] != '_') {
+        report_error(reader->diagnostics, name.place, "a line must start with an input's name");
+        report_remedy(reader->diagnostics, "write the name, the subscripts and the number, as in "
+                                           "'m 1 2 0.5'; a comment starts with '#'");
+    } else {
+        report_error(reader->diagnostics, name.place, "the model has no input '%.60s'", name.text);
+        suggest_input(reader, name.text);
+    }
+    return NULL;
+}
+
+/* Whether the last two fields may be one number, as in `m;1;0,5` or `m,1,"0,5"`. */
+static bool ends_in_comma_number(const struct reader *reader)
+{
+    if (reader->field_count < 3)
+        return false;
+    const char *text = reader->source->text;
+    struct place name = reader->fields[0].place;
+    struct place before = reader->fields[reader->field_count - 2].place;
+    struct place last = reader->fields[reader->field_count - 1].place;
+    if (before.offset + before.length + 1 != last.offset || text[last.offset - 1] != ',')
+        return false;
+    bool commas_separate = memchr(text + name.offset, ',', span(reader, 0, 1).length) != NULL;
+    return !commas_separate || text[before.offset - 1] == '"';
+}
+
+/* Gives false after a message if the line's number could be read in two ways. */
+static bool check_unambiguous(struct reader *reader)
+{
+    size_t last = reader->field_count - 1;
+    struct place number = reader->fields[last].place;
+    if (last > 0 && reader->source->text[number.offset - 1] == '(') {
+        number = (struct place){reader->source, number.offset - 1, number.length + 1};
+        report_error(reader->diagnostics, number,
+                     "a number in brackets is ambiguous: a spreadsheet may mean a negative one");
+        report_remedy(reader->diagnostics, "remove the brackets, and add a minus if it needs one");
+        return false;
+    }
+    if (ends_in_comma_number(reader)) {
+        report_error(reader->diagnostics, span(reader, last - 1, last),
+                     "this comma is ambiguous: it may be a decimal comma, or group thousands");
+        report_remedy(reader->diagnostics,
+                      "write numbers with a decimal point and no grouping, as in 1234.5");
+        return false;
+    }
+    return true;
+}
+
+/* Gives false after a message unless the line has a name, the subscripts and one number. */
+static bool check_field_count(struct reader *reader, const struct variable *variable)
+{
+    size_t last = reader->field_count - 1;
+    if (last == (size_t)variable->rank + 1)
+        return true;
+    report_error(reader->diagnostics, span(reader, 0, last),
+                 "%s takes %d subscript%s and a number, but the line has %zu field%s after the "
+                 "name",
+                 variable->name, variable->rank, variable->rank == 1 ? "" : "s", last,
+                 last == 1 ? "" : "s");
+    report_remedy(reader->diagnostics,
+                  "write one value a line, with a decimal point and no grouping of digits");
+    return false;
+}
+
+/* `role` says what the field is for: "a subscript". Gives false after a message. */
+static bool read_number(struct reader *reader, struct field field, enum value_type type,
+                        const char *role, struct number *number)
+{
+    struct diagnostics *diagnostics = reader->diagnostics;
+    const char *type_name = type_facts[type].name;
+    switch (number_read(field.text, type, number)) {
+    case READING_DONE:
+        return true;
+    case READING_NOT_A_NUMBER:
+        report_error(diagnostics, field.place, "'%.60s' is not a number", field.text);
+        report_remedy(diagnostics, "write %s as in %s", role,
+                      type_facts[type].is_float ? "-12, 0.5 or 1e-3" : "7 or -12");
+        break;
+    case READING_NOT_WHOLE:
+        report_error(diagnostics, field.place, "%s (%s) must be a whole number, not %.60s", role,
+                     type_name, field.text);
+        break;
+    case READING_OUT_OF_RANGE:
+        report_error(diagnostics, field.place, "%.60s does not fit in %s (%s)", field.text, role,
+                     type_name);
+        if (!type_facts[type].is_float)
+            report_remedy(diagnostics, "%s holds %s to %s", type_name,
+                          number_write(number_least(type)).text,
+                          number_write(number_greatest(type)).text);
+        break;
+    case READING_INEXACT:
+        report_error(diagnostics, field.place, "%.60s may have lost digits", field.text);
+        report_remedy(diagnostics, "write an integer this large in plain decimal digits");
+        break;
+    }
+    return false;
+}
+
+static void report_outside(struct reader *reader, const struct variable *variable,
+                           const int64_t *subscripts)
+{
+    const struct values *values = reader->data->values;
+    const uint32_t *first = &values->first[variable->position];
+    char *name = element_name(variable, subscripts);
+    report_error(reader->diagnostics, span(reader, 0, (size_t)variable->rank),
+                 "%s is outside the domain of %s", name, variable->name);
+    free(name);
+    if (first[0] == first[1]) {
+        report_remedy(reader->diagnostics, "at these sizes it is empty; --set chooses others");
+        return;
+    }
+    char *least = value_name(values, first[0]);
+    char *greatest = value_name(values, first[1] - 1);
+    report_remedy(reader->diagnostics,
+                  "at these sizes its first element is %s and its last %s; --set chooses others",
+                  least, greatest);
+    free(least);
+    free(greatest);
+}
+
+/* Finds the element that the line names. Gives false after a message. */
+static bool read_element(struct reader *reader, const struct variable *variable, uint32_t *value)
+{
+    int64_t *subscripts =
+        arena_allocate(&reader->line_memory, (size_t)variable->rank, sizeof *subscripts);
+    for (int i = 0; i < variable->rank; i++) {
+        struct number subscript;
+        if (!read_number(reader, reader->fields[i + 1], TYPE_I64, "a subscript", &subscript))
+            return false;
+        subscripts[i] = (int64_t)subscript.bits;
+    }
+    if (values_find(reader->data->values, variable, subscripts, value))
+        return true;
+    report_outside(reader, variable, subscripts);
+    return false;
+}
+
+/* Gives false after a message. */
+static bool read_line(struct reader *reader)
+{
+    if (reader->field_count == 0 || (!reader->past_header && is_header(reader)))
+        return true;
+    reader->past_header = true;
+    const struct variable *variable = check_ascii(reader) ? read_input_name(reader) : NULL;
+    uint32_t value = 0;
+    if (!variable || !check_unambiguous(reader) || !check_field_count(reader, variable) ||
+        !read_element(reader, variable, &value))
+        return false;
+    if (reader->given_on[value]) {
+        char *name = value_name(reader->data->values, value);
+        report_error(reader->diagnostics, span(reader, 0, (size_t)variable->rank),
+                     "%s is repeated: line %" PRIu32 " gives it already", name,
+                     reader->given_on[value]);
+        report_remedy(reader->diagnostics, "remove one of the two lines");
+        free(name);
+        return false;
+    }
+    reader->given_on[value] = reader->line_number;
+    return read_number(reader, reader->fields[reader->field_count - 1], variable->type,
+                       "this input", &reader->data->numbers[value]);
+}
+
+/* Gives false after a message if the file lacks some of an input's elements. */
+static bool check_complete(struct reader *reader, const struct variable *variable)
+{
+    const struct values *values = reader->data->values;
+    const uint32_t *first = &values->first[variable->position];
+    uint32_t missing = 0;
+    uint32_t example = 0;
+    for (uint32_t value = first[0]; value < first[1]; value++) {
+        if (!reader->given_on[value] && missing++ == 0)
+            example = value;
+    }
+    if (missing == 0)
+        return true;
+    char *name = value_name(values, example);
+    if (missing == 1)
+        report_error(reader->diagnostics, variable->place, "%s is missing from '%s'", name,
+                     reader->source->path);
+    else
+        report_error(reader->diagnostics, variable->place,
+                     "%s is missing from '%s', which lacks %" PRIu32 " of the %" PRIu32
+                     " values of %s",
+                     name, reader->source->path, missing, first[1] - first[0], variable->name);
+    report_remedy(reader->diagnostics,
+                  "add a line for each ('pare eval MODEL --template' lists them), or choose the "
+                  "data's sizes with --set");
+    free(name);
+    return false;
+}
+
+bool data_parse(struct data *data, const struct source *source, struct diagnostics *diagnostics)
+{
+    const struct model *model = data->values->model;
+    struct reader reader = {
+        .data = data,
+        .source = source,
+        .diagnostics = diagnostics,
+        .given_on = allocate(data->values->count, sizeof *reader.given_on),
+    };
+    int bad_lines = 0;
+    for (size_t offset = 0; offset < source->length && bad_lines <= MOST_BAD_LINES;) {
+        offset = split_line(&reader, offset);
+        bad_lines += !read_line(&reader);
+        arena_free(&reader.line_memory);
+    }
+    /* A bad line may be the one that was meant to give what is missing. */
+    bool complete = bad_lines == 0;
+    for (int i = 0; i < model->variable_count && bad_lines == 0; i++) {
+        if (model->variables[i].is_input && !check_complete(&reader, &model->variables[i]))
+            complete = false;
+    }
+    free(reader.given_on);
+    free(reader.fields);
+    return complete;
+}
+
+static void print_variable(const struct data *data, const struct variable *variable, FILE *out)
+{
+    const struct tuples *elements = &data->values->elements[variable->position];
+    const struct number *numbers = &data->numbers[data->values->first[variable->position]];
+    for (size_t i = 0; i < elements->count; i++) {
+        fputs(variable->name, out);
+        for (int k = 0; k < elements->width; k++)
+            fprintf(out, " %" PRId64, tuple_at(elements, i)[k]);
+        fprintf(out, " %s\n", number_write(numbers[i]).text);
+    }
+}
+
+char *data_text(const struct data *data, enum data_part part)
+{
+    const struct model *model = data->values->model;
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = checked(open_memstream(&text, &length));
+    for (int i = 0; i < model->variable_count; i++) {
+        if (data_part_has(part, &model->variables[i]))
+            print_variable(data, &model->variables[i], out);
+    }
+    bool whole = !ferror(out);
+    return checked(fclose(out) == 0 && whole ? text : NULL);
+}

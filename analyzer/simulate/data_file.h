@@ -1,0 +1,17 @@
+/* Data files, as docs/data.md describes them: one value a line, `m 1 2 0.5`. */
+#ifndef PARE_SIMULATE_DATA_FILE_H
+#define PARE_SIMULATE_DATA_FILE_H
+
+#include "simulate/data.h"
+
+enum {
+    MOST_DATA_BYTES = 256 << 20,
+};
+
+/* Fills in the inputs. Gives false after messages unless the text has each exactly once. */
+bool data_parse(struct data *data, const struct source *source, struct diagnostics *diagnostics);
+
+/* The text of a data file. The caller frees it. */
+char *data_text(const struct data *data, enum data_part part);
+
+#endif
