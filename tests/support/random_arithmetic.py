@@ -92,9 +92,9 @@ def write_inputs(path, model, sizes=None, seed=0):
     rng = random.Random(seed)
     template = Program(BUILDS["released"]).json("eval", model, "--template", *settings(sizes or {}))
     data = {
-        (variable["name"], *element["subscripts"]): random_number(rng, variable["type"])
+        (variable["name"], *row[:-1]): random_number(rng, variable["type"])
         for variable in template["inputs"]
-        for element in variable["values"]
+        for row in variable["values"]
     }
     path.write_text("".join(f"{' '.join(map(str, key))} {x}\n" for key, x in data.items()))
     return data

@@ -229,7 +229,7 @@ def complement(guards):
     return Negation(guards)
 
 
-@dataclass
+@dataclass(eq=False)
 class Negation:
     guards: list
     kind = "not"
