@@ -169,17 +169,41 @@ isl_map *spacetime_reads(const struct spacetime *spacetime, const struct depende
                                positions(spacetime, dependence->equation->variable));
 }
 
-isl_map *spacetime_all_reads(const struct spacetime *spacetime, const struct variable *variable)
+isl_map *spacetime_read_times(const struct spacetime *spacetime,
+                              const struct dependence *dependence)
+{
+    return isl_map_apply_range(
+        isl_map_reverse(sized(spacetime, dependence->reads)),
+        isl_map_copy(spacetime->times[dependence->equation->variable->position]));
+}
+
+/* The space of { [[p] -> [t]] }. */
+static isl_space *position_space(const struct spacetime *spacetime)
 {
     const struct mapping *mapping = spacetime->mapping;
+    isl_space *parameters = isl_space_params(isl_set_get_space(spacetime->elements[0]));
+    isl_space *processor = isl_space_add_unnamed_tuple_ui(isl_space_copy(parameters),
+                                                          (unsigned)mapping->processor_rank);
+    isl_space *time = isl_space_add_unnamed_tuple_ui(parameters, (unsigned)mapping->time_rank);
+    return isl_space_wrap(isl_space_map_from_domain_and_range(processor, time));
+}
+
+isl_set *spacetime_positions(const struct spacetime *spacetime)
+{
+    isl_set *all = isl_set_empty(position_space(spacetime));
+    for (int i = 0; i < spacetime->model->variable_count; i++) {
+        const struct variable *variable = &spacetime->model->variables[i];
+        if (!variable->is_input)
+            all = isl_set_union(all, isl_map_range(spacetime_productions(spacetime, variable)));
+    }
+    return all;
+}
+
+isl_map *spacetime_all_reads(const struct spacetime *spacetime, const struct variable *variable)
+{
     isl_space *value = isl_set_get_space(spacetime->elements[variable->position]);
-    isl_space *position = isl_space_map_from_domain_and_range(
-        isl_space_add_unnamed_tuple_ui(isl_space_params(isl_space_copy(value)),
-                                       (unsigned)mapping->processor_rank),
-        isl_space_add_unnamed_tuple_ui(isl_space_params(isl_space_copy(value)),
-                                       (unsigned)mapping->time_rank));
     isl_map *reads =
-        isl_map_empty(isl_space_map_from_domain_and_range(value, isl_space_wrap(position)));
+        isl_map_empty(isl_space_map_from_domain_and_range(value, position_space(spacetime)));
     for (int i = 0; i < spacetime->model->dependence_count; i++) {
         const struct dependence *dependence = &spacetime->model->dependences[i];
         if (dependence->variable == variable)

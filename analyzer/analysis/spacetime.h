@@ -33,7 +33,14 @@ __isl_give isl_map *spacetime_productions(const struct spacetime *spacetime,
 __isl_give isl_map *spacetime_reads(const struct spacetime *spacetime,
                                     const struct dependence *dependence);
 
-/* The same for all dependences that read the variable. */
+/* { Y[v] -> [t] }: when one dependence reads each value. */
+__isl_give isl_map *spacetime_read_times(const struct spacetime *spacetime,
+                                         const struct dependence *dependence);
+
+/* { [[p] -> [t]] }: where and when anything is computed. */
+__isl_give isl_set *spacetime_positions(const struct spacetime *spacetime);
+
+/* `spacetime_reads` for all dependences that read the variable. */
 __isl_give isl_map *spacetime_all_reads(const struct spacetime *spacetime,
                                         const struct variable *variable);
 

@@ -6,11 +6,25 @@
 #define PARE_COUNT_COUNT_H
 
 #include <isl/map.h>
+#include <isl/polynomial.h>
 #include <isl/set.h>
 #include <isl/val.h>
 
+/* The number of points in a bounded set, as a function of its parameters. */
+__isl_give isl_pw_qpolynomial *count_function(__isl_take isl_set *set);
+
+/* The value of such a function where there are no parameters. */
+__isl_give isl_val *count_value(__isl_take isl_pw_qpolynomial *count);
+
 /* The number of points in a bounded set that has no parameters. */
 __isl_give isl_val *count_points(__isl_take isl_set *set);
+
+/*
+ * Adds to a sum (see sum.h) the number of points that the map gives each point of its domain.
+ * The sum's coordinates are the map's parameters and then the dimensions of its domain.
+ */
+__isl_give isl_pw_qpolynomial_list *count_images(__isl_take isl_pw_qpolynomial_list *sum,
+                                                 __isl_take isl_map *map);
 
 /* The most points that a bounded map without parameters gives one point of its domain. */
 __isl_give isl_val *count_largest_image(__isl_take isl_map *map);

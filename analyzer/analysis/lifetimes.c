@@ -1,0 +1,274 @@
+#include "analysis/lifetimes.h"
+
+#include "count/count.h"
+
+#include <isl/aff.h>
+#include <isl/space.h>
+
+static struct scheme scheme_of(const struct reads *reads)
+{
+    return reads->spacetime->mapping->schemes[reads->variable->position];
+}
+
+/* Turns { D -> [t] } into { [D -> [q]] -> [t] }, where q is the period of t. */
+static isl_map *by_period(isl_map *times, struct scheme scheme)
+{
+    unsigned rank = scheme.is_lazy ? (unsigned)scheme.period_rank : 0;
+    isl_map *same =
+        isl_map_identity(isl_space_map_from_set(isl_space_range(isl_map_get_space(times))));
+    isl_map *period = isl_map_project_out(isl_map_copy(same), isl_dim_out, rank,
+                                          (unsigned)isl_map_dim(same, isl_dim_out) - rank);
+    return isl_map_uncurry(isl_map_apply_range(times, isl_map_range_product(period, same)));
+}
+
+/* Turns { [[A -> B] -> C] -> D } into { [[A -> C] -> B] -> D }. */
+static isl_map *swap_last_two(isl_map *map)
+{
+    isl_map *identity =
+        isl_map_identity(isl_space_map_from_set(isl_space_domain(isl_map_get_space(map))));
+    isl_map *inner = isl_map_range_factor_domain(isl_map_copy(identity));
+    isl_map *first = isl_map_range_factor_domain(isl_map_copy(inner));
+    isl_map *outer = isl_map_range_product(first, isl_map_range_factor_range(identity));
+    return isl_map_apply_domain(map,
+                                isl_map_range_product(outer, isl_map_range_factor_range(inner)));
+}
+
+/* From { X[v] -> [[p] -> [t]] } and { X[v] -> [t] }. */
+static struct reads reads_from(const struct spacetime *spacetime, const struct variable *variable,
+                               isl_map *positions, isl_map *times)
+{
+    struct reads reads = {.spacetime = spacetime, .variable = variable};
+    reads.visits = swap_last_two(by_period(isl_map_uncurry(positions), scheme_of(&reads)));
+    reads.times = by_period(times, scheme_of(&reads));
+    return reads;
+}
+
+struct reads reads_of_dependence(const struct spacetime *spacetime,
+                                 const struct dependence *dependence)
+{
+    return reads_from(spacetime, dependence->variable, spacetime_reads(spacetime, dependence),
+                      spacetime_read_times(spacetime, dependence));
+}
+
+struct reads reads_of_variable(const struct spacetime *spacetime, const struct variable *variable)
+{
+    const struct model *model = spacetime->model;
+    isl_map *positions = spacetime_all_reads(spacetime, variable);
+    /* Projecting p out of the positions would leave the fold's divisions behind. */
+    isl_map *times = isl_map_empty(isl_space_range_factor_range(isl_map_get_space(positions)));
+    for (int i = 0; i < model->dependence_count; i++) {
+        if (model->dependences[i].variable == variable)
+            times = isl_map_union(times, spacetime_read_times(spacetime, &model->dependences[i]));
+    }
+    return reads_from(spacetime, variable, isl_map_coalesce(positions), isl_map_coalesce(times));
+}
+
+void reads_free(struct reads reads)
+{
+    isl_map_free(reads.visits);
+    isl_map_free(reads.times);
+}
+
+/* Turns { A -> C } into { [A -> B] -> C }, where `pairs` is the space of [A -> B]. */
+static isl_map *on_pairs(isl_map *map, isl_space *pairs)
+{
+    return isl_map_preimage_domain_multi_aff(map,
+                                             isl_multi_aff_domain_map(isl_space_unwrap(pairs)));
+}
+
+static isl_map *on_sendings(const struct reads *reads, isl_map *of_values)
+{
+    return on_pairs(of_values, isl_space_domain(isl_map_get_space(reads->times)));
+}
+
+static isl_map *on_holders(const struct reads *reads, isl_map *of_sendings)
+{
+    return on_pairs(of_sendings, isl_space_domain(isl_map_get_space(reads->visits)));
+}
+
+isl_set *reads_at_home(const struct reads *reads)
+{
+    isl_map *home = isl_map_copy(reads->spacetime->processors[reads->variable->position]);
+    return isl_map_wrap(on_sendings(reads, home));
+}
+
+/* { holder -> [t(v)] } */
+static isl_map *births(const struct reads *reads)
+{
+    isl_map *times = isl_map_copy(reads->spacetime->times[reads->variable->position]);
+    return on_holders(reads, on_sendings(reads, times));
+}
+
+static isl_map *latest(isl_map *times)
+{
+    if (isl_map_plain_is_single_valued(times) == isl_bool_true)
+        return times;
+    return isl_map_coalesce(isl_map_lexmax(times));
+}
+
+static isl_map *earliest(isl_map *times)
+{
+    if (isl_map_plain_is_single_valued(times) == isl_bool_true)
+        return times;
+    return isl_map_coalesce(isl_map_lexmin(times));
+}
+
+/* { holder -> [t] }: the first read of the sending on any processor. */
+static isl_map *first_reads(const struct reads *reads)
+{
+    return on_holders(reads, earliest(isl_map_copy(reads->times)));
+}
+
+/* { holder }: the producer of each value that is read, in the last period that reads it. */
+static isl_set *emitters(const struct reads *reads)
+{
+    isl_map *home = isl_set_unwrap(reads_at_home(reads));
+    if (scheme_of(reads).period_rank == 0)
+        return isl_map_wrap(home);
+    isl_map *periods = latest(isl_set_unwrap(isl_map_domain(isl_map_copy(reads->times))));
+    return isl_map_wrap(isl_map_intersect_domain(home, isl_map_wrap(periods)));
+}
+
+static struct span span_of(isl_map *from, enum edge start, isl_map *until, enum edge end)
+{
+    return (struct span){isl_map_range_product(from, until), start, end};
+}
+
+/* `first` is `first_reads` under a lazy scheme. */
+static struct span receiver_span(const struct reads *reads, isl_map *visits, isl_map *first)
+{
+    isl_map *last = latest(visits);
+    if (scheme_of(reads).is_lazy)
+        return span_of(first, EDGE_CLOSED, last, EDGE_CLOSED);
+    if (reads->variable->is_input)
+        return span_of(isl_map_copy(last), EDGE_NONE, last, EDGE_CLOSED);
+    return span_of(births(reads), EDGE_OPEN, last, EDGE_CLOSED);
+}
+
+static struct span emitter_span(const struct reads *reads, isl_set *holders, isl_map *first)
+{
+    return span_of(births(reads), EDGE_OPEN, isl_map_intersect_domain(first, holders), EDGE_CLOSED);
+}
+
+static struct span kept_span(const struct reads *reads)
+{
+    isl_set *elements = isl_set_copy(reads->spacetime->elements[reads->variable->position]);
+    isl_map *any_period =
+        isl_map_universe(isl_space_unwrap(isl_space_domain(isl_map_get_space(reads->times))));
+    for (int i = 0; i < isl_map_dim(any_period, isl_dim_out); i++)
+        any_period = isl_map_fix_si(any_period, isl_dim_out, (unsigned)i, 0);
+    isl_set *sendings = isl_map_wrap(isl_map_intersect_domain(any_period, elements));
+    isl_map *home = isl_map_intersect_domain(isl_set_unwrap(reads_at_home(reads)), sendings);
+    isl_map *born = isl_map_intersect_domain(births(reads), isl_map_wrap(home));
+    return span_of(isl_map_copy(born), EDGE_OPEN, born, EDGE_NONE);
+}
+
+static isl_map *visits_except(const struct reads *reads, isl_set *holders)
+{
+    return isl_map_coalesce(isl_map_subtract_domain(isl_map_copy(reads->visits), holders));
+}
+
+/* Keeping a result covers whatever else its producer does with it. */
+static struct lifetimes kept_lifetimes(const struct reads *reads, isl_map *first)
+{
+    isl_map *elsewhere = visits_except(reads, reads_at_home(reads));
+    return (struct lifetimes){2, {kept_span(reads), receiver_span(reads, elsewhere, first)}};
+}
+
+/*
+ * Emitting covers the producer's own reads in earlier periods. In the last, it hands over to
+ * receiving at the first read, if the producer is among the readers.
+ */
+static struct lifetimes lazy_lifetimes(const struct reads *reads, isl_map *first)
+{
+    isl_set *emitting = emitters(reads);
+    isl_map *visits = isl_map_copy(reads->visits);
+    if (scheme_of(reads).period_rank > 0) {
+        isl_map_free(visits);
+        visits =
+            visits_except(reads, isl_set_subtract(reads_at_home(reads), isl_set_copy(emitting)));
+    }
+    isl_set *receiving =
+        isl_set_intersect(isl_map_domain(isl_map_copy(reads->visits)), isl_set_copy(emitting));
+    struct span handed = emitter_span(reads, isl_set_copy(receiving), isl_map_copy(first));
+    handed.until = EDGE_OPEN;
+    struct span sent = emitter_span(reads, emitting, isl_map_copy(first));
+    sent.ends = isl_map_subtract_domain(sent.ends, receiving);
+    return (struct lifetimes){3, {handed, sent, receiver_span(reads, visits, first)}};
+}
+
+struct lifetimes lifetimes_find(const struct reads *reads, enum role role)
+{
+    const struct variable *variable = reads->variable;
+    bool is_lazy = scheme_of(reads).is_lazy;
+    bool is_emitted = is_lazy && !variable->is_input;
+    bool is_kept =
+        variable->is_output && !variable->is_input && reads->spacetime->mapping->keeps_results;
+    if (role == ROLE_EMITTER && !is_emitted)
+        return (struct lifetimes){0};
+    isl_map *first = is_lazy ? first_reads(reads) : NULL;
+    if (role == ROLE_EMITTER)
+        return (struct lifetimes){1, {emitter_span(reads, emitters(reads), first)}};
+    if (role == ROLE_ANY && is_kept)
+        return kept_lifetimes(reads, first);
+    if (role == ROLE_ANY && is_emitted)
+        return lazy_lifetimes(reads, first);
+    return (struct lifetimes){1, {receiver_span(reads, isl_map_copy(reads->visits), first)}};
+}
+
+void lifetimes_free(struct lifetimes lifetimes)
+{
+    for (int i = 0; i < lifetimes.count; i++)
+        isl_map_free(lifetimes.spans[i].ends);
+}
+
+/* { [a] -> [b] : a is before b }, in convex pieces that do not overlap. */
+static isl_map *before(isl_space *time, enum edge edge)
+{
+    if (edge == EDGE_NONE)
+        return isl_map_universe(isl_space_map_from_set(time));
+    return edge == EDGE_OPEN ? isl_map_lex_lt(time) : isl_map_lex_le(time);
+}
+
+/* { [[from] -> [until]] -> [t] : t is within the span }, as such pieces. */
+static isl_basic_map_list *moments_within(struct span span)
+{
+    isl_space *time = isl_space_range(isl_space_range_factor_range(isl_map_get_space(span.ends)));
+    isl_map *started = before(isl_space_copy(time), span.from);
+    isl_map *within = isl_map_domain_product(started, isl_map_reverse(before(time, span.until)));
+    isl_basic_map_list *pieces = isl_map_get_basic_map_list(within);
+    isl_map_free(within);
+    return pieces;
+}
+
+/* Counts piece by piece, which spares isl from proving again that the pieces do not overlap. */
+static isl_pw_qpolynomial_list *count_span(isl_pw_qpolynomial_list *sum, struct span span)
+{
+    isl_map *ends = isl_map_make_disjoint(isl_map_coalesce(isl_map_copy(span.ends)));
+    isl_basic_map_list *lives = isl_map_get_basic_map_list(ends);
+    isl_basic_map_list *moments = moments_within(span);
+    if (!lives || !moments)
+        sum = isl_pw_qpolynomial_list_free(sum);
+    for (int i = 0; i < isl_basic_map_list_size(lives); i++) {
+        for (int j = 0; j < isl_basic_map_list_size(moments); j++) {
+            isl_basic_map *held = isl_basic_map_apply_range(isl_basic_map_list_get_at(lives, i),
+                                                            isl_basic_map_list_get_at(moments, j));
+            held = isl_basic_map_reverse(isl_basic_map_curry(held));
+            sum = count_images(sum, isl_map_from_basic_map(held));
+        }
+    }
+    isl_basic_map_list_free(moments);
+    isl_basic_map_list_free(lives);
+    isl_map_free(ends);
+    return sum;
+}
+
+isl_pw_qpolynomial_list *held_count(const struct reads *reads, enum role role)
+{
+    struct lifetimes lifetimes = lifetimes_find(reads, role);
+    isl_pw_qpolynomial_list *sum = isl_pw_qpolynomial_list_alloc(reads->spacetime->model->ctx, 0);
+    for (int i = 0; i < lifetimes.count; i++)
+        sum = count_span(sum, lifetimes.spans[i]);
+    lifetimes_free(lifetimes);
+    return sum;
+}

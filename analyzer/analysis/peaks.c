@@ -1,0 +1,148 @@
+/*
+ * The search looks at every integer time in a box, not only at steps. That does no harm, as
+ * whatever is held at such a time is still held at the next read.
+ */
+#include "analysis/peaks.h"
+
+#include <isl/point.h>
+#include <isl/space.h>
+#include <stdlib.h>
+
+void peak_free(struct peak peak)
+{
+    isl_val_free(peak.value);
+    isl_val_list_free(peak.processor);
+    isl_val_list_free(peak.time);
+}
+
+struct box peak_box(const struct spacetime *spacetime)
+{
+    struct box box = box_around(spacetime_positions(spacetime));
+    /* Kept results are all there only after the last step. */
+    int first = isl_val_list_size(box.high) - spacetime->mapping->time_rank;
+    if (box.high)
+        box.high = isl_val_list_set_at(box.high, first,
+                                       isl_val_add_ui(isl_val_list_get_at(box.high, first), 1));
+    return box;
+}
+
+/* The first of the times that is not before `time`, or NULL. */
+static isl_val_list *next_time(isl_set *times, isl_val_list *time)
+{
+    isl_space *space = isl_set_get_space(times);
+    isl_set *from = isl_set_from_point(point_at(isl_space_copy(space), time));
+    isl_set *later = isl_set_intersect(times, isl_set_apply(from, isl_map_lex_le(space)));
+    isl_point *next = isl_set_sample_point(isl_set_lexmin(later));
+    if (isl_point_is_void(next) != isl_bool_false)
+        time = isl_val_list_free(time);
+    for (int i = 0; i < isl_val_list_size(time); i++)
+        time = isl_val_list_set_at(time, i, isl_point_get_coordinate_val(next, isl_dim_set, i));
+    isl_point_free(next);
+    return time;
+}
+
+static struct peak peak_of_sum(isl_pw_qpolynomial_list *sum, isl_set *read_times, struct box box)
+{
+    isl_val_list *at = NULL;
+    struct peak peak = {.value = sum_maximum(sum, box, &at)};
+    if (at) {
+        unsigned time_rank = (unsigned)isl_set_dim(read_times, isl_dim_set);
+        unsigned processor_rank = (unsigned)isl_val_list_size(at) - time_rank;
+        peak.processor = isl_val_list_drop(isl_val_list_copy(at), processor_rank, time_rank);
+        peak.time = next_time(isl_set_copy(read_times), isl_val_list_drop(at, 0, processor_rank));
+    }
+    return peak;
+}
+
+struct peak peak_of_reads(const struct reads *reads, enum role role, struct box box)
+{
+    isl_pw_qpolynomial_list *sum = held_count(reads, role);
+    isl_set *read_times = isl_map_range(isl_map_copy(reads->times));
+    struct peak peak = peak_of_sum(sum, read_times, box);
+    isl_set_free(read_times);
+    isl_pw_qpolynomial_list_free(sum);
+    return peak;
+}
+
+struct contents contents_find(const struct spacetime *spacetime)
+{
+    const struct model *model = spacetime->model;
+    size_t count = (size_t)model->variable_count;
+    struct contents contents = {spacetime, allocate(count, sizeof(isl_pw_qpolynomial_list *)),
+                                allocate(count, sizeof(isl_set *))};
+    for (size_t i = 0; i < count; i++) {
+        struct reads reads = reads_of_variable(spacetime, &model->variables[i]);
+        contents.counts[i] = held_count(&reads, ROLE_ANY);
+        contents.read_times[i] = isl_map_range(isl_map_copy(reads.times));
+        reads_free(reads);
+    }
+    return contents;
+}
+
+void contents_free(struct contents contents)
+{
+    for (int i = 0; i < contents.spacetime->model->variable_count; i++) {
+        isl_pw_qpolynomial_list_free(contents.counts[i]);
+        isl_set_free(contents.read_times[i]);
+    }
+    free(contents.counts);
+    free(contents.read_times);
+}
+
+isl_pw_qpolynomial_list *contents_total(const struct contents *contents, enum total total)
+{
+    const struct model *model = contents->spacetime->model;
+    isl_pw_qpolynomial_list *sum = isl_pw_qpolynomial_list_alloc(model->ctx, 0);
+    for (int i = 0; i < model->variable_count; i++) {
+        const struct variable *variable = &model->variables[i];
+        if (total == TOTAL_BYTES)
+            sum = sum_add(sum, contents->counts[i], type_facts[variable->type].bytes);
+        else if (!variable->is_input)
+            sum = sum_add(sum, contents->counts[i], 1);
+    }
+    return sum;
+}
+
+struct peak peak_of_variable(const struct contents *contents, const struct variable *variable,
+                             struct box box)
+{
+    return peak_of_sum(contents->counts[variable->position],
+                       contents->read_times[variable->position], box);
+}
+
+struct peak peak_of_total(const struct contents *contents, enum total total, struct box box)
+{
+    isl_set *read_times = isl_set_copy(contents->read_times[0]);
+    for (int i = 1; i < contents->spacetime->model->variable_count; i++)
+        read_times = isl_set_union(read_times, isl_set_copy(contents->read_times[i]));
+    isl_pw_qpolynomial_list *sum = contents_total(contents, total);
+    struct peak peak = peak_of_sum(sum, read_times, box);
+    isl_pw_qpolynomial_list_free(sum);
+    isl_set_free(read_times);
+    return peak;
+}
+
+isl_val *held_at_peak(const struct contents *contents, const struct variable *variable,
+                      struct peak peak, struct box box)
+{
+    unsigned processor_rank = (unsigned)isl_val_list_size(peak.processor);
+    isl_val_list *time = peak.time
+                             ? isl_val_list_copy(peak.time)
+                             : isl_val_list_drop(isl_val_list_copy(box.high), 0, processor_rank);
+    isl_val_list *at = isl_val_list_concat(isl_val_list_copy(peak.processor), time);
+    isl_val *held = sum_value(contents->counts[variable->position], at);
+    isl_val_list_free(at);
+    return held;
+}
+
+isl_val *peak_bytes(const struct spacetime *spacetime)
+{
+    struct contents contents = contents_find(spacetime);
+    struct box box = peak_box(spacetime);
+    isl_pw_qpolynomial_list *sum = contents_total(&contents, TOTAL_BYTES);
+    isl_val *bytes = sum_maximum(sum, box, NULL);
+    isl_pw_qpolynomial_list_free(sum);
+    box_free(box);
+    contents_free(contents);
+    return bytes;
+}

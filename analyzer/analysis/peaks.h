@@ -1,0 +1,55 @@
+/*
+ * The most that one processor holds at one moment, at the given sizes. These call barvinok (see
+ * count/count.h). A result is NULL if a library fails.
+ */
+#ifndef PARE_ANALYSIS_PEAKS_H
+#define PARE_ANALYSIS_PEAKS_H
+
+#include "analysis/lifetimes.h"
+#include "count/sum.h"
+
+/* A peak, and a processor and time that have it. A peak of 0 has neither. */
+struct peak {
+    isl_val *value;
+    isl_val_list *processor;
+    isl_val_list *time; /* NULL for after the last step */
+};
+
+void peak_free(struct peak peak);
+
+/* Holds the parameters, p and the time of every peak. */
+struct box peak_box(const struct spacetime *spacetime);
+
+struct peak peak_of_reads(const struct reads *reads, enum role role, struct box box);
+
+/* What the processors hold of every variable, in any role. */
+struct contents {
+    const struct spacetime *spacetime;
+    isl_pw_qpolynomial_list **counts; /* by variable: its `held_count` */
+    isl_set **read_times;             /* by variable */
+};
+
+struct contents contents_find(const struct spacetime *spacetime);
+void contents_free(struct contents contents);
+
+enum total {
+    TOTAL_BYTES,
+    TOTAL_COMPUTED_VALUES,
+};
+
+/* A sum over the parameters, p and the time. */
+__isl_give isl_pw_qpolynomial_list *contents_total(const struct contents *contents,
+                                                   enum total total);
+
+struct peak peak_of_variable(const struct contents *contents, const struct variable *variable,
+                             struct box box);
+struct peak peak_of_total(const struct contents *contents, enum total total, struct box box);
+
+/* The number of a variable's values that are held where and when a peak above 0 is. */
+__isl_give isl_val *held_at_peak(const struct contents *contents, const struct variable *variable,
+                                 struct peak peak, struct box box);
+
+/* The figure of that name, for callers that need nothing else. */
+__isl_give isl_val *peak_bytes(const struct spacetime *spacetime);
+
+#endif

@@ -1,0 +1,105 @@
+#include "analysis/traffic.h"
+
+#include "analysis/lifetimes.h"
+#include "count/count.h"
+#include "count/sum.h"
+
+/* { holder }: the processors that read each sending, but for its producer. */
+static isl_set *remote_readers(const struct reads *reads)
+{
+    isl_set *readers = isl_set_coalesce(isl_map_domain(isl_map_copy(reads->visits)));
+    return isl_set_subtract(readers, reads_at_home(reads));
+}
+
+/* Counting all readers and taking the producers away leaves fewer pieces than `remote_readers`. */
+static isl_pw_qpolynomial *unicasts(const struct reads *reads)
+{
+    isl_set *readers = isl_set_coalesce(isl_map_domain(isl_map_copy(reads->visits)));
+    isl_set *own = isl_set_intersect(isl_set_copy(readers), reads_at_home(reads));
+    return isl_pw_qpolynomial_sub(count_function(readers), count_function(own));
+}
+
+static isl_pw_qpolynomial *of_variable(const struct spacetime *spacetime,
+                                       const struct variable *variable, enum tally tally)
+{
+    if (tally == TALLY_COMPUTATIONS)
+        return count_function(isl_set_copy(spacetime->elements[variable->position]));
+    struct reads reads = reads_of_variable(spacetime, variable);
+    isl_pw_qpolynomial *count = NULL;
+    if (tally == TALLY_INPUT_BROADCASTS)
+        count = count_function(isl_map_domain(isl_map_copy(reads.times)));
+    else if (tally == TALLY_UNICASTS)
+        count = unicasts(&reads);
+    else
+        count = count_function(isl_map_domain(isl_set_unwrap(remote_readers(&reads))));
+    reads_free(reads);
+    return count;
+}
+
+static isl_pw_qpolynomial *of_variables(const struct spacetime *spacetime, enum tally tally)
+{
+    const struct model *model = spacetime->model;
+    bool is_sent = tally == TALLY_BROADCASTS || tally == TALLY_UNICASTS;
+    isl_pw_qpolynomial *total =
+        count_function(isl_set_empty(isl_set_get_space(spacetime->elements[0])));
+    if (is_sent && spacetime->mapping->processor_rank == 0)
+        return total;
+    for (int i = 0; i < model->variable_count; i++) {
+        if (model->variables[i].is_input == (tally == TALLY_INPUT_BROADCASTS))
+            total =
+                isl_pw_qpolynomial_add(total, of_variable(spacetime, &model->variables[i], tally));
+    }
+    return total;
+}
+
+/* The union of the images of all computed values under `maps`, which is by variable. */
+static isl_set *images(const struct spacetime *spacetime, isl_map *const *maps)
+{
+    isl_set *all = NULL;
+    bool is_first = true;
+    for (int i = 0; i < spacetime->model->variable_count; i++) {
+        if (spacetime->model->variables[i].is_input)
+            continue;
+        isl_set *image = isl_set_apply(isl_set_copy(spacetime->elements[i]), isl_map_copy(maps[i]));
+        all = is_first ? image : isl_set_coalesce(isl_set_union(all, image));
+        is_first = false;
+    }
+    return all;
+}
+
+isl_pw_qpolynomial *tally_function(const struct spacetime *spacetime, enum tally tally)
+{
+    switch (tally) {
+    case TALLY_STEPS:
+        return count_function(images(spacetime, spacetime->times));
+    case TALLY_PROCESSORS:
+        return count_function(images(spacetime, spacetime->processors));
+    case TALLY_BUSY_PROCESSOR_STEPS:
+        return count_function(spacetime_positions(spacetime));
+    default:
+        return of_variables(spacetime, tally);
+    }
+}
+
+isl_val *tally_value(const struct spacetime *spacetime, enum tally tally)
+{
+    return count_value(tally_function(spacetime, tally));
+}
+
+isl_val *most_computations(const struct spacetime *spacetime)
+{
+    const struct model *model = spacetime->model;
+    isl_pw_qpolynomial_list *sum = isl_pw_qpolynomial_list_alloc(model->ctx, 0);
+    for (int i = 0; i < model->variable_count; i++) {
+        if (model->variables[i].is_input)
+            continue;
+        isl_map *homes = isl_map_intersect_domain(isl_map_copy(spacetime->processors[i]),
+                                                  isl_set_copy(spacetime->elements[i]));
+        sum = count_images(sum, isl_map_reverse(homes));
+    }
+    struct box box = box_around(images(spacetime, spacetime->processors));
+    isl_val *most = sum_maximum(sum, box, NULL);
+    box_free(box);
+    isl_pw_qpolynomial_list_free(sum);
+    return most;
+}

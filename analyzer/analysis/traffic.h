@@ -1,0 +1,32 @@
+/*
+ * The figures that are plain counts: of time, work and traffic. They call barvinok (see
+ * count/count.h), and give NULL if a library fails.
+ */
+#ifndef PARE_ANALYSIS_TRAFFIC_H
+#define PARE_ANALYSIS_TRAFFIC_H
+
+#include "analysis/spacetime.h"
+
+#include <isl/polynomial.h>
+
+enum tally {
+    TALLY_STEPS,
+    TALLY_PROCESSORS,
+    TALLY_BROADCASTS,
+    TALLY_UNICASTS,
+    TALLY_INPUT_BROADCASTS,
+    TALLY_COMPUTATIONS,
+    TALLY_BUSY_PROCESSOR_STEPS,
+    TALLY_COUNT,
+};
+
+/* As a function of the parameters. */
+__isl_give isl_pw_qpolynomial *tally_function(const struct spacetime *spacetime, enum tally tally);
+
+/* At the given sizes. */
+__isl_give isl_val *tally_value(const struct spacetime *spacetime, enum tally tally);
+
+/* The most values that one processor computes, at the given sizes. */
+__isl_give isl_val *most_computations(const struct spacetime *spacetime);
+
+#endif

@@ -1,0 +1,162 @@
+#include "count/search/cell.h"
+
+#include "base/effort.h"
+
+enum verdict {
+    UNTESTED,
+    HOLDS,
+    FAILS,
+    VARIES,
+    VARIES_WITH_FLOOR, /* no plane decides it yet */
+};
+
+struct test {
+    enum verdict verdict;
+    int votes; /* of the open terms that need it */
+};
+
+/* The weight of a term that takes away: until those are settled, the bound prunes nothing. */
+enum {
+    SUBTRAHEND_VOTES = 1000
+};
+
+static enum verdict test_condition(struct estimates *estimates, struct polynomial condition)
+{
+    struct estimate estimate = estimate_affine(estimates, condition);
+    struct range range = estimate_range(estimates, estimate);
+    if (sign(range.low) >= 0)
+        return HOLDS;
+    if (sign(range.high) < 0)
+        return FAILS;
+    return number_is(estimate.error, 0) ? VARIES : VARIES_WITH_FLOOR;
+}
+
+static bool rules_out(enum verdict verdict, struct literal literal)
+{
+    return verdict == (literal.negated ? HOLDS : FAILS);
+}
+
+static enum verdict test_term(struct estimates *estimates, const struct term *term,
+                              struct test *tests)
+{
+    for (int i = 0; i < term->literal_count; i++) {
+        if (rules_out(tests[term->literals[i].condition].verdict, term->literals[i]))
+            return FAILS;
+    }
+    enum verdict verdict = HOLDS;
+    for (int i = 0; i < term->literal_count; i++) {
+        struct literal literal = term->literals[i];
+        struct test *test = &tests[literal.condition];
+        if (test->verdict == UNTESTED)
+            test->verdict =
+                test_condition(estimates, estimates->problem->conditions[literal.condition]);
+        if (rules_out(test->verdict, literal))
+            return FAILS;
+        if (test->verdict >= VARIES)
+            verdict = VARIES;
+    }
+    return verdict;
+}
+
+/* Planes come before floors, which multiply the cells; then what most terms depend on. */
+static int next_condition(const struct cell *cell, const struct problem *problem,
+                          const number *caps, struct test *tests)
+{
+    int best = -1;
+    for (int i = 0; i < cell->open_count; i++) {
+        /* Starting in the middle halves a long chain of similar terms. */
+        int index = cell->open[(i + cell->open_count / 2) % cell->open_count];
+        const struct term *term = &problem->terms[index];
+        for (int j = 0; j < term->literal_count; j++) {
+            int condition = term->literals[j].condition;
+            struct test *test = &tests[condition];
+            if (test->verdict < VARIES)
+                continue;
+            test->votes += sign(caps[index]) > 0 ? 1 : SUBTRAHEND_VOTES;
+            if (best < 0 || test->verdict < tests[best].verdict ||
+                (test->verdict == tests[best].verdict && test->votes > tests[best].votes))
+                best = condition;
+        }
+    }
+    return best;
+}
+
+/* The most that the open terms can add: the greatest of each group. */
+static number open_bound(const struct cell *cell, struct estimates *estimates, const number *caps)
+{
+    const struct term *terms = estimates->problem->terms;
+    number total = number_of(0);
+    number of_group = number_of(0);
+    for (int i = 0; i < cell->open_count; i++) {
+        const struct term *term = &terms[cell->open[i]];
+        if (i > 0 && term->group != terms[cell->open[i - 1]].group) {
+            total = plus(total, of_group);
+            of_group = number_of(0);
+        }
+        number cap = caps[cell->open[i]];
+        if (compare(cap, of_group) > 0 && polynomial_degree(term->value) == 1)
+            cap = lesser(cap, estimate_highest(estimates, term->value));
+        of_group = greater(of_group, cap);
+    }
+    return plus(total, of_group);
+}
+
+bool cell_examine(struct cell *cell, const struct problem *problem, const number *caps)
+{
+    if (!region_settle(&cell->region))
+        return false;
+    struct estimates estimates = estimates_on(problem, &cell->region);
+    struct test *tests =
+        scratch_allocate(cell->open_count ? problem->condition_count : 0, sizeof *tests);
+    int *open = scratch_allocate(cell->open_count, sizeof *open);
+    int open_count = 0;
+    effort_spend(8 + (uint64_t)cell->open_count);
+    for (int i = 0; i < cell->open_count; i++) {
+        const struct term *term = &problem->terms[cell->open[i]];
+        enum verdict verdict = test_term(&estimates, term, tests);
+        if (verdict == HOLDS)
+            cell->settled = polynomial_add(cell->settled, term->value);
+        else if (verdict != FAILS)
+            open[open_count++] = cell->open[i];
+    }
+    cell->open = open;
+    cell->open_count = open_count;
+    cell->condition = next_condition(cell, problem, caps, tests);
+    cell->bound =
+        plus(estimate_highest(&estimates, cell->settled), open_bound(cell, &estimates, caps));
+    return true;
+}
+
+/* A form that is at least 0 wherever the literal holds. */
+static form relaxed(struct estimates *estimates, struct literal literal)
+{
+    struct estimate estimate =
+        estimate_affine(estimates, estimates->problem->conditions[literal.condition]);
+    return form_scaled(estimates->region->rank, estimate.affine,
+                       number_of(literal.negated ? -1 : 1),
+                       literal.negated ? negated(estimate.scale) : estimate.error);
+}
+
+static number term_cap(const struct problem *problem, const struct term *term, struct region region)
+{
+    if (polynomial_degree(term->value) == 0)
+        return polynomial_value(term->value, NULL);
+    struct region own = region;
+    struct estimates whole = estimates_on(problem, &region);
+    for (int i = 0; i < term->literal_count; i++)
+        region_cut(&own, relaxed(&whole, term->literals[i]));
+    if (own.overflowed)
+        return estimate_highest(&whole, term->value);
+    if (!region_settle(&own))
+        return number_of(0);
+    struct estimates part = estimates_on(problem, &own);
+    return estimate_highest(&part, term->value);
+}
+
+const number *term_caps(const struct problem *problem, const struct region *region)
+{
+    number *caps = scratch_allocate(problem->term_count, sizeof *caps);
+    for (int i = 0; i < problem->term_count; i++)
+        caps[i] = term_cap(problem, &problem->terms[i], *region);
+    return caps;
+}

@@ -1,0 +1,27 @@
+/* A node of the search: a region, and how much of the sum is decided on it. */
+#ifndef PARE_COUNT_SEARCH_CELL_H
+#define PARE_COUNT_SEARCH_CELL_H
+
+#include "count/search/estimate.h"
+
+struct cell {
+    struct region region;
+    struct polynomial settled; /* the sum of the terms that hold all over the region */
+    int open_count;
+    const int *open; /* the terms that may hold on a part of it */
+    int condition;   /* if there are any, the one of their conditions to decide next */
+    number bound;    /* the sum is no greater anywhere on the region */
+};
+
+/* The region's tracked form 0, if it has one, is to be taken value by value before all else. */
+enum {
+    PENDING = 0
+};
+
+/* For each term, an upper bound of what it adds anywhere on the region. */
+const number *term_caps(const struct problem *problem, const struct region *region);
+
+/* Brings the cell up to date after its region has shrunk. Gives false if that is empty. */
+bool cell_examine(struct cell *cell, const struct problem *problem, const number *caps);
+
+#endif

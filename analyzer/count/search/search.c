@@ -1,0 +1,278 @@
+#include "count/search/search.h"
+
+#include "count/search/cell.h"
+#include "count/search/move.h"
+
+enum {
+    FEW_FLOOR_VALUES = 4, /* a floor with fewer is decided by cuts */
+    FEW_RESIDUES = 4,     /* a divisor up to this has its residues taken one by one */
+    ROOMY_RANK = 8,       /* from here on any divisor has, as vertices double with each dimension */
+};
+
+struct search {
+    struct problem problem;
+    const number *caps;
+    enum search_goal goal;
+    isl_ctx *ctx;
+    bool failed;
+    /* These outlive the scratch memory of the cell that they were found in. */
+    isl_val *best; /* times the problem's denominator */
+    isl_val_list *point;
+};
+
+static void expand(struct search *search, struct cell *cell);
+
+static bool can_improve(const struct search *search, number bound)
+{
+    if (search->failed || (search->goal == SEARCH_ANY_POSITIVE && search->point))
+        return false;
+    number step = search->goal == SEARCH_GREATEST ? search->problem.denominator : number_of(1);
+    return compare(bound, plus(number_from_val(isl_val_copy(search->best)), step)) >= 0;
+}
+
+static bool examine(struct search *search, struct cell *cell)
+{
+    bool alive = cell_examine(cell, &search->problem, search->caps);
+    search->failed |= cell->region.overflowed;
+    return alive;
+}
+
+static void explore(struct search *search, struct cell cell)
+{
+    if (examine(search, &cell))
+        expand(search, &cell);
+}
+
+/* Explores both sides of the plane, the more promising first. */
+static void branch(struct search *search, const struct cell *cell, form plane)
+{
+    struct cell sides[2] = {*cell, *cell};
+    region_cut(&sides[0].region,
+               form_scaled(cell->region.rank, plane, number_of(-1), number_of(-1)));
+    region_cut(&sides[1].region, plane);
+    bool alive[2] = {examine(search, &sides[0]), examine(search, &sides[1])};
+    int first = alive[0] && alive[1] && compare(sides[1].bound, sides[0].bound) > 0;
+    if (alive[first])
+        expand(search, &sides[first]);
+    if (alive[!first])
+        expand(search, &sides[!first]);
+}
+
+static void track(struct region *region, int slot, form a)
+{
+    int count = region->tracked_count;
+    region->tracked = scratch_copy(region->tracked, count, count, sizeof(form));
+    region->tracked[slot] = a;
+}
+
+/* Explores each value of the form. Halving its range lets the bound drop many values at once. */
+static void enumerate(struct search *search, struct cell cell, form a)
+{
+    struct range range = region_range(&cell.region, a);
+    int spread = sign(range_width(range));
+    track(&cell.region, PENDING, spread > 0 ? a : NULL);
+    if (spread > 0) {
+        branch(search, &cell, upper_half(&cell.region, a));
+    } else if (spread == 0) {
+        region_confine(&cell.region, a, range);
+        explore(search, cell);
+    }
+}
+
+/* Makes the floor's value q a coordinate, and its residue another: rest = divisor * q + residue. */
+static void lift_floor(struct search *search, struct cell cell, int symbol,
+                       struct floor_parts parts)
+{
+    struct region *region = &cell.region;
+    int rank = region->rank + 1;
+    number *value = scratch_copy(parts.whole, rank, rank + 1, sizeof *value);
+    number *residue = scratch_copy(parts.rest, rank, rank + 1, sizeof *residue);
+    value[rank] = number_of(1);
+    residue[rank] = negated(parts.divisor);
+    region_extend(region, parts.values);
+    region_confine(region, residue,
+                   (struct range){number_of(0), minus(parts.divisor, number_of(1))});
+    track(region, symbol, value);
+    if (compare(parts.divisor, number_of(FEW_RESIDUES)) <= 0 || rank >= ROOMY_RANK)
+        track(region, PENDING, residue);
+    if (region->vertex_count > 0)
+        region_align(region, residue);
+    explore(search, cell);
+}
+
+static void decide_floor(struct search *search, struct cell *cell, struct estimates *estimates,
+                         int symbol)
+{
+    struct floor_parts parts = estimate_floor_parts(estimates, symbol);
+    int rank = cell->region.rank;
+    if (compare(range_width(parts.values), number_of(FEW_FLOOR_VALUES)) >= 0 &&
+        rank < MOST_COORDINATES) {
+        lift_floor(search, *cell, symbol, parts);
+        return;
+    }
+    number middle = ceiling_quotient(plus(parts.values.low, parts.values.high), number_of(2));
+    branch(search, cell,
+           form_scaled(rank, parts.rest, number_of(1), negated(times(middle, parts.divisor))));
+}
+
+static void record(struct search *search, const struct region *region, const number *at,
+                   number value)
+{
+    isl_val_free(search->best);
+    isl_val_list_free(search->point);
+    search->best = number_to_val(search->ctx, value);
+    search->point = isl_val_list_alloc(search->ctx, search->problem.rank);
+    for (int symbol = 1; symbol <= search->problem.rank; symbol++) {
+        struct polynomial coordinate = polynomial_from_form(region->rank, region->tracked[symbol]);
+        search->point = isl_val_list_add(
+            search->point, number_to_val(search->ctx, polynomial_value(coordinate, at)));
+    }
+}
+
+static void try_vertices(struct search *search, const struct region *region, struct polynomial p)
+{
+    const number *best_at = NULL;
+    number best = number_of(0);
+    for (int i = 0; i < region->vertex_count; i++) {
+        const number *at = region->vertices[i].at;
+        number value = number_is(at[0], 1) ? polynomial_value(p, at) : number_of(0);
+        if (compare(value, best) > 0) {
+            best = value;
+            best_at = at;
+        }
+    }
+    if (best_at && can_improve(search, best))
+        record(search, region, best_at, best);
+}
+
+static void visit_facets(struct search *search, const struct cell *cell, struct move move)
+{
+    int rank = cell->region.rank;
+    struct cell rest = *cell;
+    for (int i = 0; i < cell->region.facet_count && can_improve(search, cell->bound); i++) {
+        form facet = cell->region.facets[i];
+        if (!move_meets(move, facet))
+            continue;
+        number step = magnitude(facet[1 + move.axis]);
+        struct cell slab = rest;
+        region_cut(&slab.region,
+                   form_scaled(rank, facet, number_of(-1), minus(step, number_of(1))));
+        search->failed |= slab.region.overflowed;
+        if (slab.region.vertex_count > 0)
+            enumerate(search, slab, facet);
+        region_cut(&rest.region, form_scaled(rank, facet, number_of(1), negated(step)));
+    }
+}
+
+/* Maximizes a polynomial in the region's coordinates. */
+static void climb(struct search *search, const struct cell *cell, struct polynomial p)
+{
+    try_vertices(search, &cell->region, p);
+    if (cell->region.rank == 0 || !can_improve(search, cell->bound))
+        return;
+    struct move move = choose_move(&cell->region, p);
+    if (move.kind == MOVE_TO_FACETS)
+        visit_facets(search, cell, move);
+    else if (move.kind == MOVE_CUT)
+        branch(search, cell, move.plane);
+    else
+        enumerate(search, *cell, move.plane);
+}
+
+static void refine(struct search *search, struct cell *cell)
+{
+    struct estimates estimates = estimates_on(&search->problem, &cell->region);
+    struct polynomial next =
+        cell->open_count ? search->problem.conditions[cell->condition] : cell->settled;
+    int floor = estimate_open_floor(&estimates, next);
+    if (floor)
+        decide_floor(search, cell, &estimates, floor);
+    else if (cell->open_count)
+        branch(search, cell, estimate_affine(&estimates, next).affine);
+    else
+        climb(search, cell, estimate_exactly(&estimates, next));
+}
+
+static void expand(struct search *search, struct cell *cell)
+{
+    struct arena mark = scratch_mark();
+    if (can_improve(search, cell->bound)) {
+        if (cell->region.tracked[PENDING])
+            enumerate(search, *cell, cell->region.tracked[PENDING]);
+        else
+            refine(search, cell);
+    }
+    scratch_rewind(mark);
+}
+
+static bool is_used(const struct problem *problem, int symbol)
+{
+    bool used = false;
+    for (int i = 0; i < problem->condition_count && !used; i++)
+        used = polynomial_has(problem->conditions[i], symbol);
+    for (int i = 0; i < problem->floor_count && !used; i++)
+        used = polynomial_has(problem->floors[i].numerator, symbol);
+    for (int i = 0; i < problem->term_count && !used; i++)
+        used = polynomial_has(problem->terms[i].value, symbol);
+    return used;
+}
+
+/* Only what varies and matters becomes a coordinate. */
+static struct region box_region(const struct problem *problem, isl_val_list *low,
+                                isl_val_list *high)
+{
+    struct region region = region_point(problem_symbol_count(problem) + 1);
+    for (int symbol = 1; symbol <= problem->rank && !region.overflowed; symbol++) {
+        struct range range = {number_from_val(isl_val_list_get_at(low, symbol - 1)),
+                              number_from_val(isl_val_list_get_at(high, symbol - 1))};
+        if (sign(range_width(range)) == 0 || !is_used(problem, symbol)) {
+            region.tracked[symbol] =
+                form_scaled(region.rank, form_new(region.rank), number_of(0), range.high);
+        } else if (region.rank < MOST_COORDINATES) {
+            region_extend(&region, range);
+            region.tracked[symbol] = form_coordinate(region.rank, region.rank - 1);
+        } else {
+            region.overflowed = true;
+        }
+    }
+    return region;
+}
+
+static void explore_box(struct search *search, isl_val_list *low, isl_val_list *high)
+{
+    const struct problem *problem = &search->problem;
+    struct cell whole = {.region = box_region(problem, low, high)};
+    search->failed = whole.region.overflowed;
+    if (search->failed)
+        return;
+    int *open = scratch_allocate(problem->term_count, sizeof *open);
+    for (; whole.open_count < problem->term_count; whole.open_count++)
+        open[whole.open_count] = whole.open_count;
+    whole.open = open;
+    search->caps = term_caps(problem, &whole.region);
+    explore(search, whole);
+}
+
+isl_bool search(isl_pw_qpolynomial_list *sum, isl_val_list *low, isl_val_list *high,
+                enum search_goal goal, isl_val_list **point, isl_val **value)
+{
+    if (!sum || !low || !high)
+        return isl_bool_error;
+    struct arena mark = scratch_mark();
+    isl_ctx *ctx = isl_val_list_get_ctx(low);
+    struct search state = {.goal = goal, .ctx = ctx, .best = isl_val_zero(ctx)};
+    state.failed = !problem_read(&state.problem, sum, isl_val_list_size(low));
+    if (!state.failed)
+        explore_box(&state, low, high);
+    isl_bool found = state.failed ? isl_bool_error : isl_bool_ok(state.point != NULL);
+    if (found == isl_bool_true) {
+        *point = isl_val_list_copy(state.point);
+        *value =
+            isl_val_div(isl_val_copy(state.best), number_to_val(ctx, state.problem.denominator));
+    }
+    isl_val_free(state.best);
+    isl_val_list_free(state.point);
+    problem_free(&state.problem);
+    scratch_rewind(mark);
+    return found;
+}

@@ -1,0 +1,30 @@
+/*
+ * The exact maximum of a sum of piecewise quasi-polynomials on a box, by branch and bound.
+ *
+ * isl would first add the functions up, which multiplies their pieces, and then visit every point.
+ * The search instead cuts the box by one condition at a time and drops the cells that cannot beat
+ * the best point so far. On a cell where one polynomial is left, it makes the floors affine by
+ * taking residues, and then removes one dimension after another (see move.h). The work depends on
+ * the shape of the functions and hardly on the size of the box.
+ */
+#ifndef PARE_COUNT_SEARCH_SEARCH_H
+#define PARE_COUNT_SEARCH_SEARCH_H
+
+#include <isl/polynomial.h>
+#include <isl/val.h>
+
+enum search_goal {
+    SEARCH_GREATEST,     /* of a sum whose values are integers */
+    SEARCH_ANY_POSITIVE, /* of any sum */
+};
+
+/*
+ * Looks for a point at which the sum is above 0. `low` and `high` bound each coordinate.
+ * If there is one, `*point` gets its coordinates and `*value` the
+ * sum there. It is an error if isl fails or the problem is past a limit of the search.
+ */
+isl_bool search(__isl_keep isl_pw_qpolynomial_list *sum, __isl_keep isl_val_list *low,
+                __isl_keep isl_val_list *high, enum search_goal goal,
+                __isl_give isl_val_list **point, __isl_give isl_val **value);
+
+#endif

@@ -1,0 +1,137 @@
+/* The search for a sum's maximum, against a visit to every point. */
+#include "base/memory.h"
+#include "count/sum.h"
+
+#include <cmocka.h>
+#include <stdlib.h>
+
+enum {
+    TRIALS = 150
+};
+
+static uint32_t seed;
+
+static int between(int low, int high)
+{
+    seed = seed * 1664525U + 1013904223U;
+    return low + (int)((seed >> 8) % (uint32_t)(high - low + 1));
+}
+
+static void print_affine(FILE *out, int rank)
+{
+    fprintf(out, "(%d", between(-6, 12));
+    for (int i = 0; i < rank; i++)
+        fprintf(out, " + %d*x%d", between(-2, 2), i);
+    if (between(0, 3) == 0) {
+        fprintf(out, " + floor((%d", between(0, 5));
+        for (int i = 0; i < rank; i++)
+            fprintf(out, " + %d*x%d", between(-3, 3), i);
+        fprintf(out, ")/%d)", between(2, 7));
+    }
+    fputc(')', out);
+}
+
+static isl_pw_qpolynomial *random_term(isl_ctx *ctx, int rank)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = checked(open_memstream(&text, &length));
+    fprintf(out, "{ [%.*s] -> ", 3 * rank - 1, "x0,x1,x2");
+    for (int factors = between(1, 3); factors > 0; factors--) {
+        print_affine(out, rank);
+        fputs(factors > 1 ? " * " : " : ", out);
+    }
+    for (int conditions = between(1, 3); conditions > 0; conditions--) {
+        print_affine(out, rank);
+        fputs(between(0, 7) ? " >= 0" : " = 0", out);
+        fputs(conditions > 1 ? " and " : " }", out);
+    }
+    assert_int_equal(fclose(out), 0);
+    isl_pw_qpolynomial *term = isl_pw_qpolynomial_read_from_str(ctx, text);
+    free(text);
+    return term;
+}
+
+static long visit_all(isl_pw_qpolynomial_list *sum, int rank, int reach)
+{
+    isl_ctx *ctx = isl_pw_qpolynomial_list_get_ctx(sum);
+    int side = 2 * reach + 1;
+    int points = rank == 1 ? side : rank == 2 ? side * side : side * side * side;
+    long best = 0;
+    for (int point = 0; point < points; point++) {
+        isl_val_list *at = isl_val_list_alloc(ctx, rank);
+        for (int i = 0, rest = point; i < rank; i++, rest /= side)
+            at = isl_val_list_add(at, isl_val_int_from_si(ctx, rest % side - reach));
+        isl_val *value = sum_value(sum, at);
+        best = isl_val_get_num_si(value) > best ? isl_val_get_num_si(value) : best;
+        isl_val_free(value);
+        isl_val_list_free(at);
+    }
+    return best;
+}
+
+static void check_maximum(isl_pw_qpolynomial_list *sum, struct box box, const char *expected)
+{
+    isl_val_list *at = NULL;
+    isl_val *found = sum_maximum(sum, box, &at);
+    char *digits = isl_val_to_str(found);
+    assert_non_null(digits);
+    assert_string_equal(digits, expected);
+    assert_int_equal(sum_exceeds_zero(sum, box, NULL), isl_val_is_pos(found));
+    if (isl_val_is_pos(found)) {
+        isl_val *witnessed = sum_value(sum, at);
+        assert_int_equal(isl_val_eq(witnessed, found), isl_bool_true);
+        isl_val_free(witnessed);
+    }
+    free(digits);
+    isl_val_free(found);
+    isl_val_list_free(at);
+    isl_pw_qpolynomial_list_free(sum);
+    box_free(box);
+}
+
+static void random_sums_have_the_maximum_of_their_points(void **state)
+{
+    (void)state;
+    static const int reaches[] = {0, 150, 12, 4};
+    isl_ctx *ctx = isl_ctx_alloc();
+    for (int trial = 0; trial < TRIALS; trial++) {
+        seed = (uint32_t)trial * 7919U;
+        int rank = between(1, 3);
+        isl_pw_qpolynomial_list *sum = isl_pw_qpolynomial_list_alloc(ctx, 0);
+        for (int terms = between(1, 4); terms > 0; terms--)
+            sum = isl_pw_qpolynomial_list_add(sum, random_term(ctx, rank));
+        struct box box = {isl_val_list_alloc(ctx, rank), isl_val_list_alloc(ctx, rank)};
+        for (int i = 0; i < rank; i++) {
+            box.low = isl_val_list_add(box.low, isl_val_int_from_si(ctx, -reaches[rank]));
+            box.high = isl_val_list_add(box.high, isl_val_int_from_si(ctx, reaches[rank]));
+        }
+        char *expected = format("%ld", visit_all(sum, rank, reaches[rank]));
+        check_maximum(sum, box, expected);
+        free(expected);
+    }
+    isl_ctx_free(ctx);
+}
+
+static void a_maximum_past_128_bits_is_exact(void **state)
+{
+    (void)state;
+    isl_ctx *ctx = isl_ctx_alloc();
+    /* x y z with x + y + z = 3 * 10^15 is greatest where all three are equal. */
+    const char *product = "{ [x, y] -> x * y * (3000000000000000 - x - y) }";
+    const char *square = "{ [x, y] : 0 <= x, y <= 3000000000000000 }";
+    check_maximum(
+        isl_pw_qpolynomial_list_from_pw_qpolynomial(isl_pw_qpolynomial_read_from_str(ctx, product)),
+        box_around(isl_set_read_from_str(ctx, square)),
+        "1000000000000000000000000000000000000000000000");
+    isl_ctx_free(ctx);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_sums_have_the_maximum_of_their_points),
+        cmocka_unit_test(a_maximum_past_128_bits_is_exact),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
