@@ -15,8 +15,6 @@
 #pragma weak check_command
 #pragma weak targets_command
 #pragma weak generate_command
-#pragma weak model_load
-#pragma weak model_free
 
 static const struct command *const commands[] = {
     &analyze_command, &simulate_command, &eval_command,

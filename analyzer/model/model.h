@@ -13,6 +13,11 @@
 #include <isl/map.h>
 #include <isl/set.h>
 
+enum {
+    /* The most parameters of a model, indices of a line, subscripts, or coordinates of a vector. */
+    MOST_DIMENSIONS = 32
+};
+
 struct parameter {
     const char *name;
     int64_t value; /* the size asked for */
@@ -109,6 +114,7 @@ struct model {
     struct dependence *dependences; /* in the order of the file */
     int mapping_count;
     struct mapping *mappings;
+    struct known_vectors *vectors; /* owns the assignments, which mappings may share */
 };
 
 /* What the command line changes about a model. */

@@ -1,5 +1,7 @@
 #include "model/types.h"
 
+#include <string.h>
+
 const struct type_facts type_facts[TYPE_COUNT] = {
     [TYPE_I8] = {"i8", "int8_t", 1, false, true},
     [TYPE_U8] = {"u8", "uint8_t", 1, false, false},
@@ -12,3 +14,11 @@ const struct type_facts type_facts[TYPE_COUNT] = {
     [TYPE_F32] = {"f32", "float", 4, true, true},
     [TYPE_F64] = {"f64", "double", 8, true, true},
 };
+
+enum value_type type_named(const char *name)
+{
+    enum value_type type = 0;
+    while (type < TYPE_COUNT && strcmp(name, type_facts[type].name) != 0)
+        type++;
+    return type;
+}

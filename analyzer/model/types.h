@@ -28,4 +28,7 @@ struct type_facts {
 
 extern const struct type_facts type_facts[TYPE_COUNT];
 
+/* Gives TYPE_COUNT if no type has this name. */
+enum value_type type_named(const char *name);
+
 #endif

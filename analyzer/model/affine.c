@@ -1,0 +1,308 @@
+/*
+ * Most expressions are linear. Those become rows of a matrix at once, which is many times quicker
+ * than building them from isl's piecewise functions.
+ */
+#include "model/affine.h"
+
+#include "model/operators.h"
+
+#include <isl/aff.h>
+#include <isl/local_space.h>
+#include <isl/mat.h>
+#include <isl/space.h>
+#include <isl/val.h>
+#include <stdlib.h>
+
+/* The constant, and then the coefficients of parameters, indices and a map's results. */
+struct row {
+    int64_t at[1 + 3 * MOST_DIMENSIONS];
+};
+
+struct rows {
+    int count;
+    struct row *rows;
+};
+
+struct converter {
+    isl_space *space;
+    int parameter_count;
+    int width; /* of a row without results */
+    struct diagnostics *diagnostics;
+    bool is_too_large;
+};
+
+/* The linear constraints of a conjunction, and the set of its other parts. */
+struct conjunction {
+    struct rows equalities;
+    struct rows inequalities;
+    isl_set *rest;
+};
+
+static struct converter converter_for(isl_space *space, struct diagnostics *diagnostics)
+{
+    int parameter_count = isl_space_dim(space, isl_dim_param);
+    int width = 1 + parameter_count + isl_space_dim(space, isl_dim_set);
+    return (struct converter){space, parameter_count, width, diagnostics, false};
+}
+
+static bool is_too_large(struct converter *converter, isl_size pieces, const struct expr *expr)
+{
+    if (pieces > MOST_PIECES && !converter->is_too_large) {
+        report_limit(converter->diagnostics, expr->place,
+                     "this falls into more cases than the limit of %d", MOST_PIECES);
+        report_remedy(converter->diagnostics, "use fewer of 'or', '!=', min and max in one place");
+        converter->is_too_large = true;
+    }
+    return converter->is_too_large;
+}
+
+/* Adds `factor` times `expr` to the row. Gives false, with the row spoilt, if it is not linear. */
+static bool add_linear(const struct converter *converter, struct row *row, int64_t factor,
+                       const struct expr *expr)
+{
+    struct expr *const *operands = expr->operands;
+    switch (expr->kind) {
+    case EXPR_INTEGER:
+        row->at[0] += factor * expr->integer;
+        return true;
+    case EXPR_PARAMETER:
+        row->at[1 + expr->position] += factor;
+        return true;
+    case EXPR_INDEX:
+        row->at[1 + converter->parameter_count + expr->position] += factor;
+        return true;
+    case EXPR_NEGATE:
+        return add_linear(converter, row, -factor, operands[0]);
+    case EXPR_ADD:
+    case EXPR_SUBTRACT:
+        return add_linear(converter, row, factor, operands[0]) &&
+               add_linear(converter, row, expr->kind == EXPR_ADD ? factor : -factor, operands[1]);
+    case EXPR_MULTIPLY: {
+        int number = operands[0]->kind != EXPR_INTEGER;
+        return add_linear(converter, row, factor * operands[number]->integer, operands[!number]);
+    }
+    default:
+        return false;
+    }
+}
+
+static void add_row(struct rows *rows, const struct row *row)
+{
+    rows->rows = grow(rows->rows, (size_t)rows->count, sizeof *row);
+    rows->rows[rows->count++] = *row;
+}
+
+static isl_val *number(const struct converter *converter, int64_t value)
+{
+    return isl_val_int_from_si(isl_space_get_ctx(converter->space), value);
+}
+
+/* Frees the rows. */
+static isl_mat *take_matrix(const struct converter *converter, struct rows *rows, int width)
+{
+    isl_mat *matrix =
+        isl_mat_alloc(isl_space_get_ctx(converter->space), (unsigned)rows->count, (unsigned)width);
+    for (int i = 0; i < rows->count; i++) {
+        for (int j = 0; j < width; j++) {
+            int64_t value = rows->rows[i].at[j];
+            matrix = value == (int)value
+                         ? isl_mat_set_element_si(matrix, i, j, (int)value)
+                         : isl_mat_set_element_val(matrix, i, j, number(converter, value));
+        }
+    }
+    free(rows->rows);
+    return matrix;
+}
+
+static isl_aff *row_function(const struct converter *converter, const struct row *row)
+{
+    isl_aff *aff =
+        isl_aff_val_on_domain(isl_local_space_from_space(isl_space_copy(converter->space)),
+                              number(converter, row->at[0]));
+    for (int i = 0; i + 1 < converter->width; i++) {
+        int index = i - converter->parameter_count;
+        if (row->at[i + 1] != 0)
+            aff = isl_aff_set_coefficient_val(aff, index < 0 ? isl_dim_param : isl_dim_in,
+                                              index < 0 ? i : index,
+                                              number(converter, row->at[i + 1]));
+    }
+    return aff;
+}
+
+static isl_pw_aff *apply(enum expr_kind kind, isl_pw_aff *a, isl_pw_aff *b)
+{
+    switch (kind) {
+    case EXPR_ADD:
+        return isl_pw_aff_add(a, b);
+    case EXPR_SUBTRACT:
+        return isl_pw_aff_sub(a, b);
+    case EXPR_MULTIPLY:
+        return isl_pw_aff_mul(a, b);
+    case EXPR_FLOOR_DIV:
+        return isl_pw_aff_floor(isl_pw_aff_div(a, b));
+    case EXPR_CEIL_DIV:
+        return isl_pw_aff_ceil(isl_pw_aff_div(a, b));
+    case EXPR_MIN:
+        return isl_pw_aff_coalesce(isl_pw_aff_min(a, b));
+    default:
+        return isl_pw_aff_coalesce(isl_pw_aff_max(a, b));
+    }
+}
+
+static isl_pw_aff *to_function(struct converter *converter, const struct expr *expr)
+{
+    struct row row = {{0}};
+    if (add_linear(converter, &row, 1, expr))
+        return isl_pw_aff_from_aff(row_function(converter, &row));
+    isl_pw_aff *a = to_function(converter, expr->operands[0]);
+    if (!a)
+        return NULL;
+    if (expr->kind == EXPR_NEGATE)
+        return isl_pw_aff_neg(a);
+    if (expr->kind == EXPR_MOD)
+        return isl_pw_aff_mod_val(a, number(converter, expr->operands[1]->integer));
+    isl_pw_aff *b = to_function(converter, expr->operands[1]);
+    if (b && !is_too_large(converter, isl_pw_aff_n_piece(a) * isl_pw_aff_n_piece(b), expr))
+        return apply(expr->kind, a, b);
+    isl_pw_aff_free(a);
+    return isl_pw_aff_free(b);
+}
+
+static void add_set(struct converter *converter, struct conjunction *all, isl_set *set,
+                    const struct expr *expr)
+{
+    all->rest = all->rest ? isl_set_intersect(all->rest, set) : set;
+    if (isl_set_n_basic_set(all->rest) > 1)
+        all->rest = isl_set_coalesce(all->rest);
+    if (is_too_large(converter, isl_set_n_basic_set(all->rest), expr))
+        all->rest = isl_set_free(all->rest);
+}
+
+/* Adds `a = b`, `a < b` or `a <= b`. */
+static void add_comparison(struct converter *converter, struct conjunction *all,
+                           enum expr_kind kind, const struct expr *a, const struct expr *b)
+{
+    struct row row = {{kind == EXPR_LESS ? -1 : 0}};
+    if (converter->is_too_large)
+        return;
+    if (kind != EXPR_EQUAL && (a->kind == EXPR_MAX || b->kind == EXPR_MIN)) {
+        /* These are two bounds, and need no cases. */
+        for (int i = 0; i < 2; i++)
+            add_comparison(converter, all, kind, a->kind == EXPR_MAX ? a->operands[i] : a,
+                           a->kind == EXPR_MAX ? b : b->operands[i]);
+    } else if (add_linear(converter, &row, -1, a) && add_linear(converter, &row, 1, b)) {
+        add_row(kind == EXPR_EQUAL ? &all->equalities : &all->inequalities, &row);
+    } else {
+        isl_pw_aff *left = to_function(converter, a);
+        isl_pw_aff *right = to_function(converter, b);
+        add_set(converter, all,
+                kind == EXPR_EQUAL  ? isl_pw_aff_eq_set(left, right)
+                : kind == EXPR_LESS ? isl_pw_aff_lt_set(left, right)
+                                    : isl_pw_aff_le_set(left, right),
+                a);
+    }
+}
+
+static isl_set *to_set(struct converter *converter, const struct expr *condition);
+
+static void add_condition(struct converter *converter, struct conjunction *all,
+                          const struct expr *condition)
+{
+    struct expr *const *operands = condition->operands;
+    if (converter->is_too_large)
+        return;
+    switch (condition->kind) {
+    case EXPR_AND:
+        add_condition(converter, all, operands[0]);
+        add_condition(converter, all, operands[1]);
+        break;
+    case EXPR_OR: {
+        isl_set *first = to_set(converter, operands[0]);
+        add_set(converter, all, isl_set_union(first, to_set(converter, operands[1])), condition);
+        break;
+    }
+    case EXPR_NOT:
+        add_set(converter, all, isl_set_complement(to_set(converter, operands[0])), condition);
+        break;
+    case EXPR_NOT_EQUAL: {
+        isl_pw_aff *left = to_function(converter, operands[0]);
+        add_set(converter, all, isl_pw_aff_ne_set(left, to_function(converter, operands[1])),
+                condition);
+        break;
+    }
+    case EXPR_GREATER:
+    case EXPR_GREATER_EQUAL:
+        add_comparison(converter, all,
+                       condition->kind == EXPR_GREATER ? EXPR_LESS : EXPR_LESS_EQUAL, operands[1],
+                       operands[0]);
+        break;
+    default:
+        add_comparison(converter, all, condition->kind, operands[0], operands[1]);
+    }
+}
+
+static isl_set *to_set(struct converter *converter, const struct expr *condition)
+{
+    struct conjunction all = {0};
+    add_condition(converter, &all, condition);
+    isl_set *set = isl_set_from_basic_set(isl_basic_set_from_constraint_matrices(
+        isl_space_copy(converter->space), take_matrix(converter, &all.equalities, converter->width),
+        take_matrix(converter, &all.inequalities, converter->width), isl_dim_cst, isl_dim_param,
+        isl_dim_set, isl_dim_div));
+    if (all.rest)
+        set = isl_set_intersect(set, all.rest);
+    return converter->is_too_large ? isl_set_free(set) : set;
+}
+
+isl_set *condition_set(const struct expr *condition, isl_space *space,
+                       struct diagnostics *diagnostics)
+{
+    struct converter converter = converter_for(space, diagnostics);
+    return condition ? to_set(&converter, condition) : isl_set_universe(isl_space_copy(space));
+}
+
+/* Gives NULL if a coordinate is not linear. */
+static isl_map *linear_map(struct converter *converter, struct expr *const *coordinates, int count)
+{
+    struct rows equalities = {0};
+    for (int i = 0; i < count; i++) {
+        struct row row = {{0}};
+        row.at[converter->width + i] = -1;
+        if (!add_linear(converter, &row, 1, coordinates[i])) {
+            free(equalities.rows);
+            return NULL;
+        }
+        add_row(&equalities, &row);
+    }
+    isl_space *space = isl_space_from_domain(isl_space_copy(converter->space));
+    int width = converter->width + count;
+    return isl_map_from_basic_map(isl_basic_map_from_constraint_matrices(
+        isl_space_add_dims(space, isl_dim_out, (unsigned)count),
+        take_matrix(converter, &equalities, width),
+        take_matrix(converter, &(struct rows){0}, width), isl_dim_cst, isl_dim_param, isl_dim_in,
+        isl_dim_out, isl_dim_div));
+}
+
+isl_map *vector_map(struct expr *const *coordinates, int count, isl_space *space,
+                    struct diagnostics *diagnostics)
+{
+    struct converter converter = converter_for(space, diagnostics);
+    isl_map *map = linear_map(&converter, coordinates, count);
+    if (map)
+        return map;
+    map = isl_map_from_domain(isl_set_universe(isl_space_copy(space)));
+    for (int i = 0; i < count && map; i++) {
+        isl_pw_aff *coordinate = to_function(&converter, coordinates[i]);
+        map = isl_map_flat_range_product(map, coordinate ? isl_map_from_pw_aff(coordinate) : NULL);
+        if (is_too_large(&converter, isl_map_n_basic_map(map), coordinates[i]))
+            map = isl_map_free(map);
+    }
+    return map;
+}
+
+isl_space *model_space(const struct model *model, const char *name, int rank)
+{
+    isl_space *space = isl_space_set_from_params(isl_set_get_space(model->assumptions));
+    space = isl_space_add_dims(space, isl_dim_set, (unsigned)rank);
+    return name ? isl_space_set_tuple_name(space, isl_dim_set, name) : space;
+}

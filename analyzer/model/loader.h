@@ -1,0 +1,115 @@
+/*
+ * The steps that turn a document into a model, and what they share. Each step goes on after an
+ * error, and marks what it could not read so that later steps keep quiet about it.
+ */
+#ifndef PARE_MODEL_LOADER_H
+#define PARE_MODEL_LOADER_H
+
+#include "model/model.h"
+#include "model/names.h"
+#include "model/syntax.h"
+
+/* An input, an equation or a key of a mapping: ELEMENT [= VALUE] [for CONDITION]. */
+struct line {
+    const struct node *node;
+    struct variable *variable;
+    struct syntax *element; /* NULL if the line could not be read */
+    struct syntax *value;
+    struct syntax *condition;
+};
+
+struct loader {
+    struct model *model;
+    struct diagnostics *diagnostics;
+    struct name_table variable_table;
+    const char **variable_names;
+    bool *is_faulty;         /* by variable: its rank or its elements are not known */
+    bool has_nameless_line;  /* so a variable that seems unknown may not be */
+    bool has_unsure_sizes;   /* `assume` could not be read, so a witness might not meet it */
+    bool has_legal_schedule; /* which shows that no value depends on itself */
+    int expr_count;
+};
+
+/* model.c */
+
+/* Zeroed memory that the model owns. */
+void *loader_allocate(struct loader *loader, int count, size_t size);
+struct parser loader_parser(struct loader *loader, const struct node *text);
+
+/* The items of a list. One text stands for a list of itself, and nothing for an empty list. */
+const struct node *loader_list(struct loader *loader, const struct node *node, const char *what);
+
+/* Whether an optional map is there, after a message if it is something else. */
+bool loader_has_map(struct loader *loader, const struct node *node, const char *what);
+
+/* Whether `count` is at most MOST_DIMENSIONS, after a message if not. */
+bool within_dimensions(struct loader *loader, int count, struct place place, const char *what);
+
+/* Checks the name of the model or of a mapping. */
+bool check_title(struct loader *loader, const struct node *node);
+
+/* parameters.c */
+
+/* Gives false if the parameters' names are not all known. */
+bool read_parameters(struct loader *loader, const struct node *root,
+                     const struct model_choices *choices);
+int parameter_position(const struct model *model, const char *name);
+
+/* variables.c */
+
+struct line parse_line(struct loader *loader, const struct node *node, bool has_value);
+
+/* Declares the variables of these lines, which are the inputs and then the equations. */
+void declare_variables(struct loader *loader, const struct node *root, struct line *lines,
+                       int input_count, int count);
+
+/* These give NULL after a message. The second also checks the number of subscripts. */
+struct variable *find_variable(struct loader *loader, const char *name, struct place place);
+struct variable *find_element(struct loader *loader, const struct syntax *element);
+
+/* equations.c */
+
+/* Reads the inputs and equations, and gives each variable its elements. False if there are none. */
+bool read_equations(struct loader *loader, const struct node *root);
+
+/* validate.c: each gives false after a message. */
+
+/* The dimensions of `set` after the first `index_count` are existential, and may be unbounded. */
+bool check_bounded(struct loader *loader, __isl_keep isl_set *set, const char *const *indices,
+                   int index_count, const struct line *line);
+bool check_one_to_one(struct loader *loader, const struct equation *equation);
+
+/* Joins the elements of each computed variable's equations, which must not overlap. */
+void join_equations(struct loader *loader);
+void check_reads(struct loader *loader);
+
+/* cycles.c */
+
+void check_cycles(struct loader *loader);
+
+/* mappings.c */
+
+void read_mappings(struct loader *loader, const struct node *map,
+                   const struct model_choices *choices);
+
+/* rules.c */
+
+/* A schedule or an allocation of all variables. */
+struct known_vectors {
+    const struct node *node;
+    struct assignment *assignments; /* by variable */
+    int rank;
+    bool is_valid;
+    bool is_checked; /* for legality, as a schedule */
+    struct known_vectors *next;
+};
+
+/* Reads a `schedule` or `allocation`, once however many aliases it has. NULL places all on []. */
+struct known_vectors *read_vectors(struct loader *loader, const struct node *node,
+                                   const char *what);
+
+/* legality.c */
+
+void check_legality(struct loader *loader, const struct mapping *mapping);
+
+#endif

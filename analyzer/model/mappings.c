@@ -1,0 +1,202 @@
+/* Reads the mappings that were asked for. */
+#include "base/suggest.h"
+#include "model/loader.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define MOST_PROCESSORS 1000000000000000LL /* in a grid, and in a block of cyclic(B) */
+
+/* Reads `word` or `word(NUMBER)`, and gives the word's position or -1. Only word 1 takes a number. */
+static int read_word(struct loader *loader, const struct node *node, const char *what,
+                     const char *const words[3], int64_t *number)
+{
+    if (!node_expect(node, NODE_TEXT, what, loader->diagnostics))
+        return -1;
+    const struct token *tokens = loader_parser(loader, node).next;
+    if (strcmp(tokens[0].text, words[1]) != 0 || !token_is(&tokens[1], "(")) {
+        int word = node_choice(node, what, words, 3, loader->diagnostics);
+        if (word < 2)
+            return word;
+    } else if (tokens[2].kind == TOKEN_INTEGER && token_is(&tokens[3], ")") &&
+               tokens[4].kind == TOKEN_END) {
+        struct node digits = {.kind = NODE_TEXT, .text = tokens[2].text, .place = tokens[2].place};
+        return node_integer(&digits, "the number", number, loader->diagnostics) ? 1 : -1;
+    }
+    report_error(loader->diagnostics, node->place, "%s needs a whole number, as in %s(2)", words[2],
+                 words[1]);
+    return -1;
+}
+
+static struct scheme read_scheme(struct loader *loader, const struct node *node, int time_rank)
+{
+    static const char *const words[] = {"eager", "lazy", "lazy(K)"};
+    int64_t period_rank = 0;
+    bool is_lazy = read_word(loader, node, "a scheme", words, &period_rank) == 1;
+    if (is_lazy && time_rank > 0 && period_rank > time_rank) {
+        report_error(loader->diagnostics, node->place,
+                     "%s needs a schedule of at least %" PRId64 " coordinates, but it has %d",
+                     node->text, period_rank, time_rank);
+        report_remedy(loader->diagnostics, "lazy(%d) sends a value again in each step", time_rank);
+    }
+    return (struct scheme){is_lazy, (int)period_rank};
+}
+
+static void read_schemes(struct loader *loader, const struct node *node, struct mapping *mapping)
+{
+    const struct model *model = loader->model;
+    bool is_map = node && node->kind == NODE_MAP;
+    const struct node *common = is_map ? node_find(node, "default") : node;
+    struct scheme scheme =
+        common ? read_scheme(loader, common, mapping->time_rank) : (struct scheme){0};
+    mapping->schemes = loader_allocate(loader, model->variable_count, sizeof *mapping->schemes);
+    for (int i = 0; i < model->variable_count; i++)
+        mapping->schemes[i] = scheme;
+    for (int i = 0; is_map && i < node->count; i++) {
+        const struct node *key = node->keys[i];
+        const struct variable *variable =
+            strcmp(key->text, "default") != 0 ? find_variable(loader, key->text, key->place) : NULL;
+        if (variable)
+            mapping->schemes[variable->position] =
+                read_scheme(loader, node->items[i], mapping->time_rank);
+    }
+}
+
+static void check_count(struct loader *loader, int64_t count, const char *what, struct place place)
+{
+    if (count < 1)
+        report_error(loader->diagnostics, place, "%s must be at least 1", what);
+    else if (count > MOST_PROCESSORS)
+        report_limit(loader->diagnostics, place, "%s is past the limit of 10^15", what);
+}
+
+static struct fold read_fold(struct loader *loader, const struct node *size, const struct node *kind)
+{
+    static const char *const words[] = {"block", "cyclic", "cyclic(B)"};
+    struct fold fold = {1, 1};
+    if (node_integer(size, "a size of the grid", &fold.processors, loader->diagnostics))
+        check_count(loader, fold.processors, "a size of the grid", size->place);
+    int word = read_word(loader, kind, "a fold", words, &fold.cycle_block);
+    if (word == 1)
+        check_count(loader, fold.cycle_block, "the B of cyclic(B)", kind->place);
+    else
+        fold.cycle_block = 0;
+    return fold;
+}
+
+static bool has_rank(struct loader *loader, const struct node *list, const char *what, int rank)
+{
+    if (list && list->count != rank) {
+        report_error(loader->diagnostics, list->place,
+                     "'%s' has %d item%s, but the allocation has %d coordinate%s", what, list->count,
+                     list->count == 1 ? "" : "s", rank, rank == 1 ? "" : "s");
+        report_remedy(loader->diagnostics, "give it one item for each coordinate");
+    }
+    return list && list->count == rank;
+}
+
+static void read_folds(struct loader *loader, const struct node *node, struct mapping *mapping)
+{
+    const struct node *grid = node_find(node, "grid");
+    const struct node *fold = node_find(node, "fold");
+    int rank = mapping->processor_rank;
+    if (!grid && !fold)
+        return;
+    if (!grid || !fold || rank == 0) {
+        report_error(loader->diagnostics, (grid ? grid : fold)->place, "'%s' needs '%s' beside it",
+                     grid ? "grid" : "fold", rank == 0 ? "allocation" : grid ? "fold" : "grid");
+        report_remedy(loader->diagnostics, "'grid: [4, 4]' and 'fold: [block, cyclic]' fold an "
+                                           "allocation of two coordinates onto 16 processors");
+        return;
+    }
+    grid = loader_list(loader, grid, "'grid'");
+    fold = loader_list(loader, fold, "'fold'");
+    if (!has_rank(loader, grid, "grid", rank) || !has_rank(loader, fold, "fold", rank))
+        return;
+    int errors = loader->diagnostics->errors;
+    double processors = 1;
+    mapping->folds = loader_allocate(loader, rank, sizeof *mapping->folds);
+    for (int i = 0; i < rank; i++) {
+        mapping->folds[i] = read_fold(loader, grid->items[i], fold->items[i]);
+        processors *= (double)mapping->folds[i].processors;
+    }
+    if (loader->diagnostics->errors == errors && processors > (double)MOST_PROCESSORS)
+        report_limit(loader->diagnostics, grid->place,
+                     "the grid is past the limit of 10^15 processors");
+}
+
+static void read_schedule(struct loader *loader, const struct node *node, struct mapping *mapping)
+{
+    struct known_vectors *schedule = read_vectors(loader, node, "schedule");
+    mapping->schedules = schedule->assignments;
+    if (!schedule->is_valid)
+        return;
+    mapping->time_rank = schedule->rank;
+    if (!schedule->is_checked)
+        check_legality(loader, mapping);
+    schedule->is_checked = true;
+}
+
+static void read_mapping(struct loader *loader, const struct node *node, struct mapping *mapping)
+{
+    static const char *const keys[] = {"schedule", "allocation", "grid",
+                                       "fold",     "broadcast",  "results"};
+    static const char *const results[] = {"keep", "send"};
+    struct diagnostics *diagnostics = loader->diagnostics;
+    const char *what = arena_format(&loader->model->arena, "the mapping '%s'", mapping->name);
+    if (!node_expect(node, NODE_MAP, what, diagnostics))
+        return;
+    /* A key that seems to be missing may be the misspelt one. */
+    bool knows_keys = node_check_keys(node, keys, COUNT_OF(keys), diagnostics);
+    const struct node *schedule =
+        knows_keys ? node_require(node, "schedule", what, diagnostics) : node_find(node, "schedule");
+    if (schedule)
+        read_schedule(loader, schedule, mapping);
+    const struct known_vectors *allocation =
+        read_vectors(loader, node_find(node, "allocation"), "allocation");
+    mapping->allocations = allocation->assignments;
+    mapping->processor_rank = allocation->rank;
+    if (knows_keys && allocation->is_valid)
+        read_folds(loader, node, mapping);
+    read_schemes(loader, node_find(node, "broadcast"), mapping);
+    mapping->keeps_results =
+        node_choice(node_find(node, "results"), "'results'", results, 2, diagnostics) != 1;
+}
+
+static bool is_chosen(const char *name, const struct model_choices *choices)
+{
+    for (int i = 0; i < choices->mapping_count; i++)
+        if (strcmp(name, choices->mappings[i]) == 0)
+            return true;
+    return choices->mapping_count == 0;
+}
+
+void read_mappings(struct loader *loader, const struct node *map,
+                   const struct model_choices *choices)
+{
+    struct model *model = loader->model;
+    int count = loader_has_map(loader, map, "'mappings'") ? map->count : 0;
+    const char **names = loader_allocate(loader, count, sizeof *names);
+    model->mappings = loader_allocate(loader, count, sizeof *model->mappings);
+    for (int i = 0; i < count; i++) {
+        names[i] = map->keys[i]->text;
+        if (!is_chosen(names[i], choices) || !check_title(loader, map->keys[i]))
+            continue;
+        struct mapping *mapping = &model->mappings[model->mapping_count++];
+        *mapping = (struct mapping){.name = names[i], .place = map->keys[i]->place};
+        if (strcmp(names[i], "schedule") == 0 && !node_find(map->items[i], "schedule")) {
+            report_error(loader->diagnostics, mapping->place, "a mapping needs a name");
+            report_remedy(loader->diagnostics,
+                          "put 'NAME:' under 'mappings:', and indent the schedule under that");
+            return;
+        }
+        read_mapping(loader, map->items[i], mapping);
+    }
+    for (int i = 0; i < choices->mapping_count; i++) {
+        if (node_find(map, choices->mappings[i]))
+            continue;
+        report_error(loader->diagnostics, NOWHERE, "the model has no mapping '%s'",
+                     choices->mappings[i]);
+        suggest_name(loader->diagnostics, choices->mappings[i], names, (size_t)count);
+    }
+}

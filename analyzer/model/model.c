@@ -1,0 +1,158 @@
+/* Reads a model's sections in the order in which they depend on one another. */
+#include "base/files.h"
+#include "model/loader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void *loader_allocate(struct loader *loader, int count, size_t size)
+{
+    return arena_allocate(&loader->model->arena, (size_t)count, size);
+}
+
+struct parser loader_parser(struct loader *loader, const struct node *text)
+{
+    struct arena *arena = &loader->model->arena;
+    return (struct parser){
+        .next = tokens_split(text, arena), .arena = arena, .diagnostics = loader->diagnostics};
+}
+
+static bool is_absent(const struct node *node)
+{
+    return !node || (node->kind == NODE_TEXT && !*node->text);
+}
+
+const struct node *loader_list(struct loader *loader, const struct node *node, const char *what)
+{
+    if (node && node->kind != NODE_TEXT)
+        return node_expect(node, NODE_LIST, what, loader->diagnostics) ? node : NULL;
+    struct node *list = loader_allocate(loader, 1, sizeof *list);
+    *list = (struct node){
+        .kind = NODE_LIST,
+        .place = node ? node->place : NOWHERE,
+        .count = !is_absent(node),
+        .items = loader_allocate(loader, 1, sizeof node),
+    };
+    list->items[0] = node;
+    return list;
+}
+
+bool loader_has_map(struct loader *loader, const struct node *node, const char *what)
+{
+    return !is_absent(node) && node_expect(node, NODE_MAP, what, loader->diagnostics);
+}
+
+bool within_dimensions(struct loader *loader, int count, struct place place, const char *what)
+{
+    if (count > MOST_DIMENSIONS)
+        report_limit(loader->diagnostics, place, "there are more %s than the limit of %d", what,
+                     MOST_DIMENSIONS);
+    return count <= MOST_DIMENSIONS;
+}
+
+bool check_title(struct loader *loader, const struct node *node)
+{
+    if (!node_expect(node, NODE_TEXT, "a name", loader->diagnostics))
+        return false;
+    for (const char *byte = node->text; *byte; byte++) {
+        if ((unsigned char)*byte < ' ' || *byte == 0x7F) {
+            report_error(loader->diagnostics, node->place,
+                         "a name must be one line without control characters");
+            return false;
+        }
+    }
+    return true;
+}
+
+static void read_sections(struct loader *loader, const struct node *root,
+                          const struct model_choices *choices)
+{
+    static const char *const keys[] = {"name",   "parameters", "assume",    "type",    "types",
+                                       "inputs", "outputs",    "equations", "mappings"};
+    struct diagnostics *diagnostics = loader->diagnostics;
+    int errors = diagnostics->errors;
+    if (node_check_keys(root, keys, COUNT_OF(keys), diagnostics)) {
+        node_require(root, "name", "the model", diagnostics);
+        node_require(root, "outputs", "the model", diagnostics);
+        node_require(root, "equations", "the model", diagnostics);
+    } else if (!node_find(root, "parameters") || !node_find(root, "inputs")) {
+        return; /* the misspelt key may be one of these */
+    } else {
+        loader->has_unsure_sizes = !node_find(root, "assume");
+    }
+    const struct node *name = node_find(root, "name");
+    if (check_title(loader, name))
+        loader->model->name = name->text;
+    if (!read_parameters(loader, root, choices) || !read_equations(loader, root))
+        return;
+    read_mappings(loader, node_find(root, "mappings"), choices);
+    (void)errors;
+}
+
+/* Fills in a model that owns its source, or frees it. */
+static struct model *complete(struct model *model, const struct model_choices *choices,
+                              struct diagnostics *diagnostics)
+{
+    static const struct model_choices no_choices;
+    struct loader loader = {.model = model, .diagnostics = diagnostics};
+    int errors = diagnostics->errors;
+    const struct node *root =
+        model->source ? document_parse(model->source, &model->arena, diagnostics) : NULL;
+    if (node_expect(root, NODE_MAP, "a model", diagnostics))
+        read_sections(&loader, root, choices ? choices : &no_choices);
+    name_table_free(&loader.variable_table);
+    if (root && diagnostics->errors == errors)
+        return model;
+    model_free(model);
+    return NULL;
+}
+
+struct model *model_load(isl_ctx *ctx, const char *path, const struct model_choices *choices,
+                         struct diagnostics *diagnostics)
+{
+    struct model *model = allocate(1, sizeof *model);
+    model->ctx = ctx;
+    model->source = source_read(path, MOST_DOCUMENT_BYTES, &model->arena, diagnostics);
+    return complete(model, choices, diagnostics);
+}
+
+struct model *model_parse(isl_ctx *ctx, const struct source *source,
+                          const struct model_choices *choices, struct diagnostics *diagnostics)
+{
+    struct model *model = allocate(1, sizeof *model);
+    struct source *copy = arena_allocate(&model->arena, 1, sizeof *copy);
+    copy->path = arena_format(&model->arena, "%s", source->path);
+    copy->text = arena_format(&model->arena, "%s", source->text);
+    copy->length = strlen(copy->text);
+    model->ctx = ctx;
+    model->source = copy;
+    return complete(model, choices, diagnostics);
+}
+
+static void free_assignment(struct assignment *assignment)
+{
+    for (int i = 0; i < assignment->rule_count; i++)
+        isl_set_free(assignment->rules[i].elements);
+    isl_map_free(assignment->map);
+}
+
+void model_free(struct model *model)
+{
+    if (!model)
+        return;
+    for (struct known_vectors *known = model->vectors; known; known = known->next)
+        for (int i = 0; i < model->variable_count; i++)
+            free_assignment(&known->assignments[i]);
+    for (int i = 0; i < model->dependence_count; i++)
+        isl_map_free(model->dependences[i].reads);
+    for (int i = 0; i < model->equation_count; i++) {
+        isl_set_free(model->equations[i].instances);
+        isl_map_free(model->equations[i].writes);
+        isl_set_free(model->equations[i].elements);
+    }
+    for (int i = 0; i < model->variable_count; i++)
+        isl_set_free(model->variables[i].elements);
+    isl_set_free(model->assumptions);
+    arena_free(&model->arena);
+    free(model);
+}

@@ -1,0 +1,57 @@
+/* Gives the names in a syntax tree their meaning, and each operation its type. */
+#ifndef PARE_MODEL_RESOLVE_H
+#define PARE_MODEL_RESOLVE_H
+
+#include "model/loader.h"
+
+enum {
+    MOST_EXPRS = 1000000 /* nodes in a model */
+};
+
+/* Of an index expression: no number, or sum of its coefficients' sizes, is larger. */
+#define MOST_COEFFICIENT 1000000000000000LL
+
+/* The indices that one line may use. */
+struct scope {
+    struct loader *loader;
+    int count;
+    const char *indices[MOST_DIMENSIONS]; /* "" for a subscript that has no name */
+    struct name_table references;         /* to their positions among the dependences */
+    int dependence_count;
+    struct dependence *dependences; /* found in the right side, without their `reads` */
+};
+
+void scope_free(struct scope *scope);
+int scope_position(const struct scope *scope, const char *name);
+
+/* Adds an index. Gives false after a message if there are too many. */
+bool scope_add(struct scope *scope, const char *name, struct place place);
+
+/*
+ * Adds each name in `syntax` that can be a new index, if it also stands in `filter` or that is NULL.
+ * `syntax` may be NULL.
+ */
+bool scope_add_names(struct scope *scope, const struct syntax *syntax, const struct syntax *filter);
+
+/* These give NULL after a message. */
+struct expr *resolve_index(struct scope *scope, const struct syntax *syntax);
+struct expr *resolve_condition(struct scope *scope, const struct syntax *syntax);
+struct expr *resolve_value(struct scope *scope, const struct syntax *syntax);
+struct expr **resolve_indices(struct scope *scope, struct syntax *const *list, int count);
+
+/* What those share, from scope.c. Each gives NULL after a message, or if an operand is NULL. */
+
+/* An i64 node. */
+struct expr *expr_make(struct scope *scope, enum expr_kind kind, struct place place,
+                       struct expr *const *operands, int count);
+
+/* An index or a parameter. */
+struct expr *resolve_name(struct scope *scope, const struct syntax *name);
+
+/* An i64, or a u64 if it is too large for that. */
+struct expr *resolve_integer(struct scope *scope, const struct syntax *number);
+
+/* The function of a call that has the right number of operands. */
+const struct function *resolve_function(struct scope *scope, const struct syntax *call);
+
+#endif

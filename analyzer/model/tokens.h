@@ -1,0 +1,34 @@
+/* Splits the text of an expression into names, numbers and symbols. */
+#ifndef PARE_MODEL_TOKENS_H
+#define PARE_MODEL_TOKENS_H
+
+#include "model/document.h"
+
+enum token_kind {
+    TOKEN_END,
+    TOKEN_NAME,
+    TOKEN_INTEGER,
+    TOKEN_DECIMAL,
+    TOKEN_SYMBOL, /* also the words `for`, `and`, `or`, `not` and `mod` */
+    TOKEN_STRAY,  /* a character that the language does not have */
+};
+
+struct token {
+    enum token_kind kind;
+    const char *text; /* a pasted symbol such as ≤ has its ASCII spelling */
+    struct place place;
+};
+
+/* Gives the tokens of a text node, which the arena owns. The last is a TOKEN_END. */
+const struct token *tokens_split(const struct node *node, struct arena *arena);
+
+bool token_is(const struct token *token, const char *symbol);
+
+/* The texts from `first` through `last`, with `separator` between them. */
+const char *tokens_join(const struct token *first, const struct token *last, const char *separator,
+                        struct arena *arena);
+
+/* Whether all of `text` is one name. */
+bool is_name(const char *text);
+
+#endif

@@ -1,0 +1,213 @@
+/* Checks, for all sizes, that domains are bounded and that each value read is defined once. */
+#include "model/witness.h"
+
+#include <isl/space.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static isl_stat add_if_inhabited(isl_basic_set *piece, void *context)
+{
+    isl_set **kept = context;
+    if (isl_basic_set_is_empty(piece))
+        isl_basic_set_free(piece);
+    else
+        *kept = isl_set_union(*kept, isl_set_from_basic_set(piece));
+    return isl_stat_ok;
+}
+
+/* isl calls a piece unbounded even if it has no integer point. */
+static bool is_bounded(isl_set *set)
+{
+    if (isl_set_is_bounded(set))
+        return true;
+    isl_set *kept = isl_set_empty(isl_set_get_space(set));
+    isl_set_foreach_basic_set(set, add_if_inhabited, (void *)&kept);
+    bool bounded = isl_set_is_bounded(kept);
+    isl_set_free(kept);
+    return bounded;
+}
+
+/* "upper", "lower" or "upper or lower" for what an index lacks, or NULL. */
+static const char *missing_bound(isl_set *set, int index)
+{
+    unsigned after = (unsigned)(isl_set_dim(set, isl_dim_set) - index - 1);
+    set = isl_set_project_out(isl_set_copy(set), isl_dim_set, (unsigned)index + 1, after);
+    set = isl_set_project_out(set, isl_dim_set, 0, (unsigned)index);
+    isl_set *above = isl_set_lower_bound_si(isl_set_copy(set), isl_dim_set, 0, 0);
+    isl_set *below = isl_set_upper_bound_si(set, isl_dim_set, 0, 0);
+    bool has_upper = is_bounded(above);
+    bool has_lower = is_bounded(below);
+    isl_set_free(above);
+    isl_set_free(below);
+    return has_upper ? (has_lower ? NULL : "lower") : has_lower ? "upper" : "upper or lower";
+}
+
+/* A misspelt parameter is read as an existential index, which is then likely to be unbounded. */
+static void explain_existential(struct loader *loader, const char *name)
+{
+    const struct model *model = loader->model;
+    for (int i = 0; i < model->parameter_count; i++) {
+        if (strcasecmp(name, model->parameters[i].name) == 0) {
+            report_remedy(loader->diagnostics, "'%s' is not a parameter; did you mean '%s'?", name,
+                          model->parameters[i].name);
+            return;
+        }
+    }
+    report_remedy(loader->diagnostics,
+                  "'%s' is read as an index that may have any value; if it is a size, add it under "
+                  "'parameters'",
+                  name);
+}
+
+bool check_bounded(struct loader *loader, isl_set *set, const char *const *indices, int index_count,
+                   const struct line *line)
+{
+    struct place place = syntax_place(line->condition ? line->condition : line->element);
+    if (!loader->has_unsure_sizes && isl_set_is_empty(set))
+        report_warning(loader->diagnostics, place, "this holds at no size that meets 'assume'");
+    if (is_bounded(set))
+        return true;
+    int count = isl_set_dim(set, isl_dim_set);
+    const char *missing = NULL;
+    int index = 0;
+    while (index < count && !(missing = missing_bound(set, index)))
+        index++;
+    if (index >= index_count)
+        return true;
+    report_error(loader->diagnostics, place, "%s has infinitely many elements: %s has no %s bound",
+                 line->variable->name, indices[index], missing);
+    int errors = 0;
+    for (int i = index_count; i < count; i++) {
+        if (missing_bound(set, i)) {
+            explain_existential(loader, indices[i]);
+            errors++;
+        }
+    }
+    if (errors == 0)
+        report_remedy(loader->diagnostics, "bound it after 'for', as in 0 <= %s < N", indices[index]);
+    return false;
+}
+
+bool check_one_to_one(struct loader *loader, const struct equation *equation)
+{
+    if (loader->has_unsure_sizes || isl_map_is_injective(equation->writes))
+        return true;
+    /* { X[element] -> [[first instance] -> [later instance]] } */
+    isl_map *writers = isl_map_reverse(isl_map_copy(equation->writes));
+    isl_map *pairs = isl_map_range_product(isl_map_copy(writers), writers);
+    isl_map *order = isl_map_lex_lt(isl_set_get_space(equation->instances));
+    struct witness witness;
+    if (!witness_find(&witness, loader,
+                      isl_map_wrap(isl_map_intersect_range(pairs, isl_map_wrap(order)))))
+        return true;
+    const char *element = witness_element(&witness, equation->variable);
+    const char *first = witness_take(&witness, "", equation->index_count);
+    const char *second = witness_take(&witness, "", equation->index_count);
+    const char *names = equation->indices[0];
+    for (int i = 1; i < equation->index_count; i++)
+        names = arena_format(&loader->model->arena, "%s,%s", names, equation->indices[i]);
+    report_error(loader->diagnostics, equation->place,
+                 "%s%s is defined twice by this equation: for [%s] = %s and %s", witness.sizes,
+                 element, names, first, second);
+    report_remedy(loader->diagnostics, "give each step of a sum or an update its own element, as in "
+                                       "S[i,k] = S[i,k-1] + x[i,k]");
+    witness_close(&witness);
+    return false;
+}
+
+static bool report_overlap(struct loader *loader, const struct equation *earlier,
+                           const struct equation *later)
+{
+    struct witness witness;
+    if (!witness_find(&witness, loader,
+                      isl_set_intersect(isl_set_copy(earlier->elements),
+                                        isl_set_copy(later->elements))))
+        return false;
+    report_error(loader->diagnostics, later->place,
+                 "%s%s is defined twice, by equations %d and %d", witness.sizes,
+                 witness_element(&witness, later->variable), earlier->number, later->number);
+    report_remedy(loader->diagnostics, "narrow the condition of one, or add a subscript for each "
+                                       "version of the value");
+    witness_close(&witness);
+    return true;
+}
+
+/* Reports the first equation after `half` that overlaps `before`, the elements of those before. */
+static void find_overlap(struct loader *loader, const struct equation *const *equations, int half,
+                         int count, isl_set *before)
+{
+    for (int later = half; later < count; later++) {
+        if (isl_set_is_disjoint(before, equations[later]->elements))
+            continue;
+        for (int earlier = 0; earlier < half; earlier++)
+            if (report_overlap(loader, equations[earlier], equations[later]))
+                return;
+    }
+}
+
+/* Joins by halves, so that many equations of one variable are not compared in all pairs. */
+static isl_set *join(struct loader *loader, const struct equation *const *equations, int count)
+{
+    if (count == 1)
+        return isl_set_copy(equations[0]->elements);
+    int half = count / 2;
+    isl_set *before = join(loader, equations, half);
+    isl_set *after = join(loader, equations + half, count - half);
+    if (!isl_set_is_disjoint(before, after))
+        find_overlap(loader, equations, half, count, before);
+    return isl_set_coalesce(isl_set_union(before, after));
+}
+
+static int compare_by_variable(const void *a, const void *b)
+{
+    const struct equation *first = *(const struct equation *const *)a;
+    const struct equation *second = *(const struct equation *const *)b;
+    int order = first->variable->position - second->variable->position;
+    return order ? order : first->number - second->number;
+}
+
+void join_equations(struct loader *loader)
+{
+    struct model *model = loader->model;
+    const struct equation **sorted = allocate((size_t)model->equation_count, sizeof *sorted);
+    int count = 0;
+    for (int i = 0; i < model->equation_count && !loader->has_unsure_sizes; i++)
+        if (model->equations[i].elements)
+            sorted[count++] = &model->equations[i];
+    qsort(sorted, (size_t)count, sizeof *sorted, compare_by_variable);
+    for (int first = 0, end = 0; first < count; first = end) {
+        while (end < count && sorted[end]->variable == sorted[first]->variable)
+            end++;
+        int errors = loader->diagnostics->errors;
+        int position = sorted[first]->variable->position;
+        model->variables[position].elements = join(loader, sorted + first, end - first);
+        loader->is_faulty[position] |= loader->diagnostics->errors > errors;
+    }
+    free(sorted);
+}
+
+static void check_read(struct loader *loader, const struct dependence *dependence)
+{
+    const struct variable *variable = dependence->variable;
+    isl_map *undefined =
+        isl_map_subtract_range(isl_map_copy(dependence->reads), isl_set_copy(variable->elements));
+    struct witness witness;
+    if (!witness_find(&witness, loader, isl_map_wrap(undefined)))
+        return;
+    const char *reader = witness_element(&witness, dependence->equation->variable);
+    report_error(loader->diagnostics, dependence->reference->place, "%s%s reads %s, which %s",
+                 witness.sizes, reader, witness_element(&witness, variable),
+                 variable->is_input ? "is not among the inputs" : "no equation defines");
+    report_remedy(loader->diagnostics, "%s, or narrow this equation's condition",
+                  variable->is_input ? "widen the input" : "define it");
+    witness_close(&witness);
+}
+
+void check_reads(struct loader *loader)
+{
+    const struct model *model = loader->model;
+    for (int i = 0; i < model->dependence_count; i++)
+        if (!loader->is_faulty[model->dependences[i].variable->position])
+            check_read(loader, &model->dependences[i]);
+}

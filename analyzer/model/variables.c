@@ -1,0 +1,183 @@
+/* Parses the lines that define variables, and declares those with their ranks and types. */
+#include "base/suggest.h"
+#include "model/loader.h"
+
+#include <string.h>
+
+static bool parse_parts(struct parser *parser, struct line *line, bool has_value)
+{
+    line->element = parse_element(parser);
+    if (!line->element)
+        return false;
+    if (has_value) {
+        if (!parser_accept(parser, "=")) {
+            parser_complain(parser, "'='");
+            return false;
+        }
+        line->value = parse_value(parser);
+        if (!line->value)
+            return false;
+    }
+    if (!parser_accept(parser, "for"))
+        return parser_finish(parser, has_value ? "an operator or 'for'" : "'for'");
+    line->condition = parse_condition(parser);
+    return line->condition && parser_finish(parser, "an operator");
+}
+
+struct line parse_line(struct loader *loader, const struct node *node, bool has_value)
+{
+    struct line line = {.node = node};
+    if (!node_expect(node, NODE_TEXT, has_value ? "an equation" : "an input", loader->diagnostics))
+        return line;
+    struct parser parser = loader_parser(loader, node);
+    if (!parse_parts(&parser, &line, has_value))
+        line.element = NULL;
+    return line;
+}
+
+struct variable *find_variable(struct loader *loader, const char *name, struct place place)
+{
+    int position = name_table_find(&loader->variable_table, name);
+    if (position >= 0)
+        return &loader->model->variables[position];
+    if (loader->has_nameless_line)
+        return NULL;
+    report_error(loader->diagnostics, place, "no input or equation defines '%s'", name);
+    if (strpbrk(name, "[,: "))
+        report_remedy(loader->diagnostics, "write names alone, as in [A, B] or {A: i8, B: i8}");
+    else
+        suggest_name(loader->diagnostics, name, loader->variable_names,
+                     (size_t)loader->model->variable_count);
+    return NULL;
+}
+
+struct variable *find_element(struct loader *loader, const struct syntax *element)
+{
+    struct variable *variable = find_variable(loader, element->token->text, element->token->place);
+    if (!variable || variable->rank < 0)
+        return NULL;
+    if (variable->rank == element->operand_count)
+        return variable;
+    report_error(loader->diagnostics, syntax_place(element),
+                 "%s has %d subscript%s where it is first defined, but %d here", variable->name,
+                 variable->rank, variable->rank == 1 ? "" : "s", element->operand_count);
+    return NULL;
+}
+
+static struct variable *declare(struct loader *loader, const struct token *name, bool is_input)
+{
+    struct model *model = loader->model;
+    int position = name_table_add(&loader->variable_table, name->text, model->variable_count);
+    if (position == model->variable_count) {
+        loader->variable_names[position] = name->text;
+        model->variables[model->variable_count++] = (struct variable){
+            .name = name->text,
+            .position = position,
+            .rank = -1, /* until a line of it has been read */
+            .is_input = is_input,
+            .place = name->place,
+        };
+    }
+    return &model->variables[position];
+}
+
+static bool check_declaration(struct loader *loader, const struct line *line, bool is_input)
+{
+    struct variable *variable = line->variable;
+    const struct syntax *element = line->element;
+    if (variable->is_input != is_input) {
+        report_error(loader->diagnostics, element->token->place,
+                     "%s is an input, so no equation can define it", variable->name);
+        report_remedy(loader->diagnostics,
+                      "give the input another name, and copy it with an equation of its own");
+        return false;
+    }
+    if (element->operand_count == 0 && parameter_position(loader->model, variable->name) >= 0) {
+        report_error(loader->diagnostics, element->token->place,
+                     "%s is a parameter, so a scalar cannot have that name", variable->name);
+        return false;
+    }
+    if (!within_dimensions(loader, element->operand_count, syntax_place(element), "subscripts"))
+        return false;
+    if (variable->rank < 0)
+        variable->rank = element->operand_count;
+    return find_element(loader, element) != NULL;
+}
+
+static void declare_line(struct loader *loader, struct line *line, bool is_input)
+{
+    /* Even a line that cannot be parsed usually starts with its variable. */
+    const struct token *name = line->element                     ? line->element->token
+                               : line->node->kind == NODE_TEXT ? loader_parser(loader, line->node).next
+                                                                 : NULL;
+    if (!name || name->kind != TOKEN_NAME) {
+        loader->has_nameless_line = true;
+        return;
+    }
+    line->variable = declare(loader, name, is_input);
+    if (line->element && !check_declaration(loader, line, is_input))
+        line->element = NULL;
+    loader->is_faulty[line->variable->position] |= !line->element;
+}
+
+static enum value_type read_type(struct loader *loader, const struct node *node)
+{
+    const char *names[TYPE_COUNT];
+    for (int type = 0; type < TYPE_COUNT; type++)
+        names[type] = type_facts[type].name;
+    int type = node_choice(node, "a type", names, TYPE_COUNT, loader->diagnostics);
+    /* No operation is an error on integers, so a misspelt type leads to no further message. */
+    return type < 0 ? TYPE_I64 : (enum value_type)type;
+}
+
+static void read_types(struct loader *loader, const struct node *root)
+{
+    const struct node *common = node_find(root, "type");
+    enum value_type type = common ? read_type(loader, common) : TYPE_F64;
+    for (int i = 0; i < loader->model->variable_count; i++)
+        loader->model->variables[i].type = type;
+    const struct node *types = node_find(root, "types");
+    if (!loader_has_map(loader, types, "'types'"))
+        return;
+    for (int i = 0; i < types->count; i++) {
+        struct variable *variable = find_variable(loader, types->keys[i]->text, types->keys[i]->place);
+        if (variable)
+            variable->type = read_type(loader, types->items[i]);
+    }
+}
+
+static void read_outputs(struct loader *loader, const struct node *node)
+{
+    const struct node *list = node ? loader_list(loader, node, "'outputs'") : NULL;
+    if (list && list->count == 0)
+        report_error(loader->diagnostics, node->place, "the model needs at least one output");
+    for (int i = 0; list && i < list->count; i++) {
+        const struct node *item = list->items[i];
+        struct variable *variable = node_expect(item, NODE_TEXT, "an output", loader->diagnostics)
+                                        ? find_variable(loader, item->text, item->place)
+                                        : NULL;
+        if (!variable)
+            continue;
+        if (variable->is_output) {
+            report_error(loader->diagnostics, item->place, "the output %s is repeated", item->text);
+        } else if (variable->is_input && !loader->is_faulty[variable->position]) {
+            report_error(loader->diagnostics, item->place,
+                         "%s is an input, so it cannot be an output", item->text);
+            report_remedy(loader->diagnostics, "copy it to another variable with an equation");
+        }
+        variable->is_output = true;
+    }
+}
+
+void declare_variables(struct loader *loader, const struct node *root, struct line *lines,
+                       int input_count, int count)
+{
+    struct model *model = loader->model;
+    model->variables = loader_allocate(loader, count, sizeof *model->variables);
+    loader->variable_names = loader_allocate(loader, count, sizeof *loader->variable_names);
+    loader->is_faulty = loader_allocate(loader, count, sizeof *loader->is_faulty);
+    for (int i = 0; i < count; i++)
+        declare_line(loader, &lines[i], i < input_count);
+    read_types(loader, root);
+    read_outputs(loader, node_find(root, "outputs"));
+}
