@@ -23,7 +23,7 @@ def case_name(case):
 
 
 def differences(actual, expected, path=""):
-    """Where `actual` departs from `expected`, a line each. It may have keys that the other lacks."""
+    """Where `actual` departs from `expected`, a line each. Only `actual` may have more keys."""
     if isinstance(expected, dict) and isinstance(actual, dict):
         found = [f"{path}/{key} is missing" for key in expected if key not in actual]
         for key in expected:
