@@ -7,7 +7,7 @@
 #ifndef PARE_PLAN_PLAN_H
 #define PARE_PLAN_PLAN_H
 
-#include "analysis/spacetime.h"
+#include "plan/flow.h"
 
 #include <isl/aff.h>
 #include <isl/val.h>
@@ -22,6 +22,15 @@ enum phase {
     PHASE_COMPUTE, /* everything else is computed */
     PHASE_PUBLISH, /* messages: the eager values that this step produced */
     PHASE_RETURN,  /* messages: the other results */
+    PHASE_COUNT,
+};
+
+/* Eager inputs are sent before the first step, and kept results after the last. */
+enum epoch {
+    EPOCH_BEFORE,
+    EPOCH_STEPS,
+    EPOCH_AFTER,
+    EPOCH_COUNT,
 };
 
 enum route {
@@ -39,6 +48,7 @@ enum route {
 struct transfer {
     const struct variable *variable;
     enum route route;
+    enum epoch epoch;
     enum phase phase;
     isl_map *values; /* { [[t] -> [sender]] -> X[v] }, never empty; the host is [] */
 };
@@ -62,28 +72,30 @@ struct shape {
 /* An array that every processor has. */
 struct buffer {
     const char *name;     /* for people: "A, m, M" or "copies of A[i,k,k-1]" */
-    enum value_type type; /* of a cell, which holds each of its values exactly */
+    enum value_type type; /* of all its values */
     struct shape shape;
     isl_val *bytes;
-    int pool;        /* buffers that are never live together overlap in a pool */
-    isl_val *offset; /* bytes from the start of the pool */
+    int pool;             /* buffers that are never live together overlap in a pool */
+    isl_val *offset;      /* bytes from the start of the pool */
     isl_val *added_bytes; /* less what overlaps earlier buffers; these add up to `buffer_bytes` */
 };
 
-/* Values of one variable that processors hold: those they computed, or copies that they received. */
+/* Values of one variable that processors hold: all that they compute, or copies that they receive.
+ */
 struct holding {
     const struct variable *variable;
     bool is_own;
-    bool *serves; /* by dependence: whether it finds the copies that it reads here */
-    isl_set *held; /* { [[p] -> X[v]] } */
+    bool *serves;  /* by dependence: whether it finds here the values that it reads from others */
+    isl_set *held; /* { [p, period, v] }; only copies under lazy(K) have the K period coordinates */
     int buffer;
-    isl_pw_multi_aff *cell; /* { [[p] -> X[v]] -> [a coordinate for each axis] }, before wrapping */
+    isl_multi_aff *cell; /* { [v] -> [a coordinate for each axis] }, before wrapping; at least 0 */
 };
 
 struct plan {
     const struct model *model;
     const struct mapping *mapping;
     struct spacetime *spacetime;
+    struct flow *flow;
     struct arena arena;
 
     isl_set *processors; /* { [p] }: those that compute something, numbered in this order */

@@ -1,0 +1,310 @@
+/*
+ * Each holding is first laid out alone. It then moves in with an earlier one if that saves space:
+ * its values take the coordinates of those that they read, or that read them, which is an update
+ * in place.
+ */
+#include "plan/buffers.h"
+
+#include "plan/layout.h"
+#include "plan/numbering.h"
+
+#include <isl/space.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    NEGLIGIBLE_SHARE = 200, /* of the largest buffer */
+    MOST_LINKS = 6,         /* that are tried between a holding and a group */
+};
+
+/* Holdings in one buffer. */
+struct group {
+    int count; /* 0 once its only member has moved */
+    struct placement *members;
+    isl_set *points;    /* the coordinates of all their values */
+    isl_set *distances; /* between those that conflict */
+    struct layout layout;
+    isl_val *bytes;
+};
+
+struct grouping {
+    struct plan *plan;
+    struct conflicts *conflicts;
+    struct group *groups; /* one for each holding, the best hosts first */
+    isl_val *largest;     /* bytes */
+};
+
+bool is_worth_saving(isl_val *bytes, isl_val *largest)
+{
+    isl_val *scaled = isl_val_mul_ui(isl_val_copy(bytes), NEGLIGIBLE_SHARE);
+    bool is_worth = isl_val_ge(scaled, largest) == isl_bool_true;
+    isl_val_free(scaled);
+    return is_worth;
+}
+
+static void group_clear(struct group *group)
+{
+    for (int i = 0; i < group->count; i++)
+        isl_multi_aff_free(group->members[i].coordinates);
+    free(group->members);
+    isl_set_free(group->points);
+    isl_set_free(group->distances);
+    layout_free(&group->layout);
+    isl_val_free(group->bytes);
+    *group = (struct group){0};
+}
+
+static const struct variable *variable_of(const struct plan *plan, struct placement placement)
+{
+    return plan->holdings[placement.holding].variable;
+}
+
+static isl_set *points_of(const struct plan *plan, struct placement placement)
+{
+    const struct holding *holding = &plan->holdings[placement.holding];
+    isl_set *values;
+    if (holding->is_own) {
+        values = isl_set_copy(plan->flow->variables[holding->variable->position].elements);
+    } else {
+        int others = isl_set_dim(holding->held, isl_dim_set) - holding->variable->rank;
+        values = isl_set_project_out(isl_set_copy(holding->held), isl_dim_set, 0, others);
+    }
+    return isl_set_apply(values, isl_map_from_multi_aff(isl_multi_aff_copy(placement.coordinates)));
+}
+
+/* A new group with the members of `host`, which may be none, and a guest. */
+static struct group group_with(const struct grouping *grouping, const struct group *host,
+                               struct placement guest)
+{
+    struct group group = {
+        .count = host->count + 1,
+        .members = allocate(host->count + 1, sizeof *group.members),
+        .points = points_of(grouping->plan, guest),
+        .distances = conflicts_distances(grouping->conflicts, guest, guest),
+    };
+    for (int i = 0; i < group.count; i++) {
+        group.members[i] = i < host->count ? host->members[i] : guest;
+        group.members[i].coordinates = isl_multi_aff_copy(group.members[i].coordinates);
+        if (i < host->count)
+            group.distances = isl_set_union(
+                group.distances, conflicts_distances(grouping->conflicts, host->members[i], guest));
+    }
+    if (host->count) {
+        group.points = isl_set_union(group.points, isl_set_copy(host->points));
+        group.distances = isl_set_union(group.distances, isl_set_copy(host->distances));
+    }
+    group.points = isl_set_coalesce(group.points);
+    group.distances = isl_set_coalesce(group.distances);
+    group.layout = layout_find(group.points, group.distances);
+    int cell_bytes = type_facts[variable_of(grouping->plan, guest)->type].bytes;
+    group.bytes = isl_val_mul_ui(isl_val_copy(group.layout.cells), cell_bytes);
+    return group;
+}
+
+/* Ways to give a guest coordinates in a group. */
+struct links {
+    int count;
+    isl_multi_aff *items[MOST_LINKS];
+    isl_multi_aff *member; /* the coordinates of the member now being linked to */
+};
+
+/* Takes { [guest] -> [member] }, and uses it for all of the guest, whatever its domain. */
+static isl_stat add_link(isl_set *domain, isl_multi_aff *partner, void *context)
+{
+    struct links *links = context;
+    isl_set_free(domain);
+    isl_multi_aff *link =
+        isl_multi_aff_pullback_multi_aff(isl_multi_aff_copy(links->member), partner);
+    bool is_new = links->count < MOST_LINKS;
+    for (int i = 0; is_new && i < links->count; i++)
+        is_new = isl_multi_aff_plain_is_equal(link, links->items[i]) == isl_bool_false;
+    if (is_new)
+        links->items[links->count++] = link;
+    else
+        isl_multi_aff_free(link);
+    return isl_stat_ok;
+}
+
+/* The reader of each value, if a dependence reads none twice. */
+static void add_reader_links(struct links *links, isl_pw_multi_aff *value)
+{
+    isl_map *readers = isl_map_reverse(isl_map_from_pw_multi_aff(isl_pw_multi_aff_copy(value)));
+    if (isl_map_is_single_valued(readers) == isl_bool_true) {
+        isl_pw_multi_aff *reader = isl_pw_multi_aff_from_map(isl_map_copy(readers));
+        isl_pw_multi_aff_foreach_piece(reader, add_link, links);
+        isl_pw_multi_aff_free(reader);
+    }
+    isl_map_free(readers);
+}
+
+static void add_links(const struct plan *plan, struct links *links, const struct holding *guest,
+                      const struct holding *member)
+{
+    if (guest->variable == member->variable) {
+        isl_space *values = isl_multi_aff_get_domain_space(links->member);
+        add_link(NULL, isl_multi_aff_identity_on_domain_space(values), links);
+        return;
+    }
+    for (int i = 0; i < plan->model->dependence_count; i++) {
+        const struct dependence *dependence = &plan->model->dependences[i];
+        const struct variable *reader = dependence->equation->variable;
+        isl_pw_multi_aff *value = plan->flow->dependences[i].value;
+        if (guest->is_own && reader == guest->variable &&
+            dependence->variable == member->variable && (member->is_own || member->serves[i]))
+            isl_pw_multi_aff_foreach_piece(value, add_link, links);
+        if (member->is_own && reader == member->variable &&
+            dependence->variable == guest->variable && (guest->is_own || guest->serves[i]))
+            add_reader_links(links, value);
+    }
+}
+
+/* An affine function from one piece may not be whole-numbered outside it. */
+static isl_multi_aff *whole(isl_multi_aff *function)
+{
+    return isl_multi_aff_floor(function);
+}
+
+static bool collides(const struct grouping *grouping, const struct group *host,
+                     struct placement guest)
+{
+    bool found = conflicts_collide(grouping->conflicts, guest, guest);
+    for (int i = 0; !found && i < host->count; i++)
+        found = conflicts_collide(grouping->conflicts, host->members[i], guest);
+    return found;
+}
+
+/* Moves a holding that is alone in with `host`, if together they need less than apart. */
+static void try_moving(const struct grouping *grouping, struct group *alone, struct group *host)
+{
+    const struct plan *plan = grouping->plan;
+    int holding = alone->members[0].holding;
+    struct links links = {0};
+    for (int i = 0; i < host->count; i++) {
+        links.member = host->members[i].coordinates;
+        add_links(plan, &links, &plan->holdings[holding],
+                  &plan->holdings[host->members[i].holding]);
+    }
+    struct group best = {.bytes =
+                             isl_val_add(isl_val_copy(alone->bytes), isl_val_copy(host->bytes))};
+    for (int i = 0; i < links.count; i++) {
+        struct placement guest = {holding, whole(links.items[i])};
+        bool can_improve = isl_val_gt(best.bytes, host->bytes) == isl_bool_true &&
+                           isl_val_gt(best.bytes, alone->bytes) == isl_bool_true;
+        if (can_improve && !collides(grouping, host, guest)) {
+            struct group both = group_with(grouping, host, guest);
+            bool is_better = isl_val_lt(both.bytes, best.bytes) == isl_bool_true;
+            group_clear(is_better ? &best : &both);
+            if (is_better)
+                best = both;
+        }
+        isl_multi_aff_free(guest.coordinates);
+    }
+    if (best.count) {
+        group_clear(alone);
+        group_clear(host);
+        *host = best;
+    } else {
+        group_clear(&best);
+    }
+}
+
+static bool may_share(const struct grouping *grouping, const struct group *a, const struct group *b)
+{
+    return a->count && b->count && conflicts_are_exact(grouping->conflicts) &&
+           variable_of(grouping->plan, a->members[0])->type ==
+               variable_of(grouping->plan, b->members[0])->type &&
+           is_worth_saving(a->bytes, grouping->largest) &&
+           is_worth_saving(b->bytes, grouping->largest);
+}
+
+/* Own values come first, and those with most subscripts, whose coordinates can tell most apart. */
+static int compare_hosts(const void *a, const void *b, void *context)
+{
+    const struct holding *holdings = context;
+    const struct holding *x = &holdings[*(const int *)a], *y = &holdings[*(const int *)b];
+    if (x->is_own != y->is_own)
+        return y->is_own - x->is_own;
+    return x->variable->rank != y->variable->rank ? y->variable->rank - x->variable->rank
+                                                  : (int)(x - y);
+}
+
+static void start_groups(struct grouping *grouping)
+{
+    struct plan *plan = grouping->plan;
+    int *order = allocate(plan->holding_count, sizeof *order);
+    for (int i = 0; i < plan->holding_count; i++)
+        order[i] = i;
+    qsort_r(order, plan->holding_count, sizeof *order, compare_hosts, plan->holdings);
+    for (int i = 0; i < plan->holding_count; i++) {
+        struct placement alone = {order[i], dense_numbering(plan, &plan->holdings[order[i]])};
+        grouping->groups[i] = group_with(grouping, &(struct group){0}, alone);
+        grouping->largest = isl_val_max(grouping->largest, isl_val_copy(grouping->groups[i].bytes));
+        isl_multi_aff_free(alone.coordinates);
+    }
+    free(order);
+}
+
+/* "A", or "copies of A[i,k]" where a processor may also have other values of A. */
+static const char *holding_name(struct plan *plan, const struct holding *holding)
+{
+    int count = 0;
+    for (int i = 0; i < plan->holding_count; i++)
+        count += plan->holdings[i].variable == holding->variable;
+    if (holding->is_own || (count == 1 && holding->variable->is_input))
+        return holding->variable->name;
+    int first = 0;
+    while (!holding->serves[first])
+        first++;
+    return arena_format(&plan->arena, "copies of %s", plan->model->dependences[first].text);
+}
+
+/* Makes the group a buffer, which takes its shape and bytes. */
+static void add_buffer(struct plan *plan, struct group *group)
+{
+    struct buffer *buffer = &plan->buffers[plan->buffer_count];
+    *buffer = (struct buffer){
+        .type = variable_of(plan, group->members[0])->type,
+        .shape = group->layout.shape,
+        .bytes = isl_val_copy(group->bytes),
+    };
+    group->layout.shape = (struct shape){0};
+    for (int i = 0; i < group->count; i++) {
+        struct holding *holding = &plan->holdings[group->members[i].holding];
+        holding->buffer = plan->buffer_count;
+        holding->cell =
+            isl_multi_aff_pullback_multi_aff(isl_multi_aff_copy(group->layout.cell),
+                                             isl_multi_aff_copy(group->members[i].coordinates));
+        const char *name = holding_name(plan, holding);
+        buffer->name = i ? arena_format(&plan->arena, "%s, %s", buffer->name, name) : name;
+    }
+    plan->buffer_count++;
+}
+
+static struct group *largest_group(struct group *groups, int count)
+{
+    struct group *largest = NULL;
+    for (int i = 0; i < count; i++) {
+        if (groups[i].count && (!largest || isl_val_gt(groups[i].bytes, largest->bytes)))
+            largest = &groups[i];
+    }
+    return largest;
+}
+
+void buffers_find(struct plan *plan, struct conflicts *conflicts)
+{
+    int count = plan->holding_count;
+    struct group *groups = allocate(count, sizeof *groups);
+    struct grouping grouping = {plan, conflicts, groups, isl_val_zero(plan->model->ctx)};
+    start_groups(&grouping);
+    for (int guest = 0; guest < count; guest++) {
+        for (int host = 0; host < guest; host++) {
+            if (may_share(&grouping, &groups[guest], &groups[host]))
+                try_moving(&grouping, &groups[guest], &groups[host]);
+        }
+    }
+    plan->buffers = arena_allocate(&plan->arena, count, sizeof *plan->buffers);
+    for (struct group *group; (group = largest_group(groups, count)); group_clear(group))
+        add_buffer(plan, group);
+    isl_val_free(grouping.largest);
+    free(groups);
+}

@@ -1,0 +1,21 @@
+/* A small array for points with integer coordinates, in which those that conflict never meet. */
+#ifndef PARE_PLAN_LAYOUT_H
+#define PARE_PLAN_LAYOUT_H
+
+#include "plan/plan.h"
+
+struct layout {
+    struct shape shape;
+    isl_multi_aff *cell; /* { [x] -> [a coordinate for each axis] }, before wrapping */
+    isl_val *cells;
+};
+
+/* Two `points` whose difference is one of the `distances`, but not 0, get different cells. */
+struct layout layout_find(__isl_keep isl_set *points, __isl_keep isl_set *distances);
+
+__isl_give isl_val *shape_cells(const struct shape *shape, isl_ctx *ctx);
+
+void layout_free(struct layout *layout);
+void shape_free(struct shape *shape);
+
+#endif

@@ -1,0 +1,282 @@
+#include "plan/lifetimes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct moment moment_in(const struct plan *plan, enum phase phase, int turn)
+{
+    return (struct moment){EPOCH_STEPS, (int)phase * (plan->model->variable_count + 1) + turn};
+}
+
+/* A value that is sent stays until the whole phase is over, so messages may go in any order. */
+static struct moment end_of(const struct plan *plan, enum phase phase)
+{
+    return moment_in(plan, phase, plan->model->variable_count);
+}
+
+/* A computation reads its operands before it stores, so it may overwrite them. */
+static struct moment computation_of(const struct plan *plan, const struct variable *variable)
+{
+    return moment_in(plan, plan->computed_in[variable->position], plan->turns[variable->position]);
+}
+
+static struct moment arrival_of(const struct plan *plan, const struct variable *variable)
+{
+    bool is_lazy = plan->mapping->schemes[variable->position].is_lazy;
+    struct moment moment =
+        moment_in(plan, is_lazy ? PHASE_FETCH : PHASE_PUBLISH, variable->position);
+    if (variable->is_input && !is_lazy)
+        moment.epoch = EPOCH_BEFORE;
+    return moment;
+}
+
+struct span_source {
+    struct spans *spans;
+    struct span model;
+};
+
+static isl_stat add_convex_span(isl_basic_set *domain, void *context)
+{
+    struct span_source *source = context;
+    struct spans *spans = source->spans;
+    if (isl_basic_set_is_empty(domain) == isl_bool_true) {
+        isl_basic_set_free(domain);
+        return isl_stat_ok;
+    }
+    spans->items = grow(spans->items, spans->count, sizeof *spans->items);
+    spans->items[spans->count++] = (struct span){domain, isl_multi_aff_copy(source->model.parts),
+                                                 source->model.store, source->model.use};
+    return isl_stat_ok;
+}
+
+static isl_stat add_piece(isl_set *domain, isl_multi_aff *parts, void *context)
+{
+    struct span_source *source = context;
+    source->model.parts = parts;
+    domain = isl_set_coalesce(domain);
+    isl_stat status = isl_set_foreach_basic_set(domain, add_convex_span, source);
+    isl_set_free(domain);
+    isl_multi_aff_free(parts);
+    return status;
+}
+
+/* The functions of a span. `add_spans` takes them. */
+struct span_parts {
+    isl_pw_multi_aff *processor, *value, *stored, *used;
+};
+
+static void add_spans(struct spans *spans, isl_set *domain, struct span_parts parts,
+                      struct moment store, struct moment use)
+{
+    isl_pw_multi_aff *all =
+        isl_pw_multi_aff_intersect_domain(parts.processor, isl_set_copy(domain));
+    all = isl_pw_multi_aff_flat_range_product(all, parts.value);
+    all = isl_pw_multi_aff_flat_range_product(all, parts.stored);
+    all = isl_pw_multi_aff_flat_range_product(all, parts.used);
+    struct span_source source = {spans, {.store = store, .use = use}};
+    isl_pw_multi_aff_foreach_piece(all, add_piece, &source);
+    isl_pw_multi_aff_free(all);
+}
+
+/* Spans from each value's computation to a use in the same step, or after all steps. */
+static void add_productions(const struct plan *plan, const struct variable *variable,
+                            struct spans *spans, struct moment use)
+{
+    const struct variable_flow *flow = &plan->flow->variables[variable->position];
+    struct span_parts parts = {
+        isl_pw_multi_aff_copy(flow->processor),
+        coordinates_of(flow->elements, 0, variable->rank),
+        isl_pw_multi_aff_copy(flow->time),
+        isl_pw_multi_aff_copy(flow->time),
+    };
+    add_spans(spans, flow->elements, parts, computation_of(plan, variable), use);
+}
+
+static void add_lazy_sends(const struct plan *plan, const struct variable *variable,
+                           struct spans *spans)
+{
+    const struct variable_flow *flow = &plan->flow->variables[variable->position];
+    isl_pw_multi_aff *value = coordinates_of(flow->sent, flow->period_rank, variable->rank);
+    struct span_parts parts = {compose(flow->processor, value), value, compose(flow->time, value),
+                               isl_pw_multi_aff_copy(flow->departure)};
+    add_spans(spans, flow->sent, parts, computation_of(plan, variable), end_of(plan, PHASE_FETCH));
+}
+
+/* The reads of one dependence, of the reader's own values or of copies. */
+static void add_reads(const struct plan *plan, int position, bool is_own, struct spans *spans)
+{
+    const struct dependence *dependence = &plan->model->dependences[position];
+    const struct dependence_flow *reads = &plan->flow->dependences[position];
+    const struct variable *reader = dependence->equation->variable;
+    const struct variable_flow *source = &plan->flow->variables[dependence->variable->position];
+    isl_set *readers = is_own ? reads->local : reads->remote;
+    if (isl_set_plain_is_empty(readers))
+        return;
+    struct span_parts parts = {
+        isl_pw_multi_aff_copy(plan->flow->variables[reader->position].processor),
+        isl_pw_multi_aff_copy(reads->value),
+        is_own ? compose(source->time, reads->value) : compose(source->departure, reads->copy),
+        isl_pw_multi_aff_copy(plan->flow->variables[reader->position].time),
+    };
+    struct moment store = (is_own ? computation_of : arrival_of)(plan, dependence->variable);
+    add_spans(spans, readers, parts, store, computation_of(plan, reader));
+}
+
+static void find_own_lifetimes(const struct plan *plan, struct holding *holding,
+                               struct lifetimes *lifetimes)
+{
+    const struct variable *variable = holding->variable;
+    const struct variable_flow *flow = &plan->flow->variables[variable->position];
+    bool is_lazy = plan->mapping->schemes[variable->position].is_lazy;
+    isl_map *owners = isl_map_from_pw_multi_aff(isl_pw_multi_aff_copy(flow->processor));
+    holding->held = isl_set_flatten(isl_map_wrap(isl_map_reverse(owners)));
+    add_productions(plan, variable, &lifetimes->stores, (struct moment){0});
+    if (variable->is_output && plan->mapping->keeps_results) {
+        add_productions(plan, variable, &lifetimes->uses, (struct moment){.epoch = EPOCH_AFTER});
+        return;
+    }
+    if (variable->is_output || (flow->departure && !is_lazy))
+        add_productions(plan, variable, &lifetimes->uses, end_of(plan, PHASE_RETURN));
+    if (flow->departure && is_lazy)
+        add_lazy_sends(plan, variable, &lifetimes->uses);
+    for (int i = 0; i < plan->model->dependence_count; i++) {
+        if (plan->model->dependences[i].variable == variable)
+            add_reads(plan, i, true, &lifetimes->uses);
+    }
+}
+
+/* { [p, period, v] }: the copies that one dependence reads. */
+static isl_set *copies_read(const struct plan *plan, int position)
+{
+    const struct variable *reader = plan->model->dependences[position].equation->variable;
+    const struct dependence_flow *reads = &plan->flow->dependences[position];
+    isl_pw_multi_aff *copy = isl_pw_multi_aff_flat_range_product(
+        isl_pw_multi_aff_copy(plan->flow->variables[reader->position].processor),
+        isl_pw_multi_aff_copy(reads->copy));
+    return image_of(copy, reads->remote);
+}
+
+static void find_copy_lifetimes(const struct plan *plan, struct holding *holding,
+                                struct lifetimes *lifetimes)
+{
+    const struct variable *variable = holding->variable;
+    const struct variable_flow *flow = &plan->flow->variables[variable->position];
+    isl_set *held = NULL;
+    for (int i = 0; i < plan->model->dependence_count; i++) {
+        if (!holding->serves[i])
+            continue;
+        held = held ? isl_set_union(held, copies_read(plan, i)) : copies_read(plan, i);
+        add_reads(plan, i, false, &lifetimes->uses);
+    }
+    held = holding->held = isl_set_coalesce(held);
+
+    int processor_rank = plan->mapping->processor_rank;
+    isl_set *anywhere = isl_set_universe(isl_set_get_space(held));
+    isl_pw_multi_aff *copy =
+        coordinates_of(anywhere, processor_rank, flow->period_rank + variable->rank);
+    isl_pw_multi_aff *arrival = compose(flow->departure, copy);
+    struct span_parts parts = {
+        coordinates_of(anywhere, 0, processor_rank),
+        coordinates_of(anywhere, processor_rank + flow->period_rank, variable->rank),
+        isl_pw_multi_aff_copy(arrival),
+        arrival,
+    };
+    add_spans(&lifetimes->stores, held, parts, arrival_of(plan, variable), (struct moment){0});
+    isl_pw_multi_aff_free(copy);
+    isl_set_free(anywhere);
+}
+
+static bool mentions(const struct expr *expr, const char *index)
+{
+    for (int i = 0; i < expr->operand_count; i++) {
+        if (mentions(expr->operands[i], index))
+            return true;
+    }
+    return expr->kind == EXPR_INDEX && strcmp(expr->text, index) == 0;
+}
+
+/* Whether each index in a subscript of `a` is also in that subscript of `b`. */
+static bool indices_within(const struct dependence *a, const struct dependence *b)
+{
+    for (int i = 0; i < a->variable->rank; i++) {
+        for (int j = 0; j < a->equation->index_count; j++) {
+            const char *index = a->equation->indices[j];
+            if (mentions(a->reference->operands[i], index) &&
+                !mentions(b->reference->operands[i], index))
+                return false;
+        }
+    }
+    return true;
+}
+
+/*
+ * References such as x[i-1] and x[i+1] read much the same copies, and so share them. A[i,k] and
+ * A[k,j] start apart: a row and a column make a cross, which no box fits.
+ */
+static bool are_alike(const struct dependence *a, const struct dependence *b)
+{
+    return a->variable == b->variable && indices_within(a, b) && indices_within(b, a);
+}
+
+static struct holding *add_holding(struct plan *plan, const struct variable *variable, bool is_own)
+{
+    struct holding *holding = &plan->holdings[plan->holding_count++];
+    *holding = (struct holding){
+        .variable = variable,
+        .is_own = is_own,
+        .serves = arena_allocate(&plan->arena, plan->model->dependence_count, sizeof(bool)),
+    };
+    return holding;
+}
+
+static struct holding *holding_for(struct plan *plan, int position)
+{
+    const struct dependence *dependences = plan->model->dependences;
+    for (int i = 0; i < plan->holding_count; i++) {
+        for (int j = 0; j < position; j++) {
+            if (plan->holdings[i].serves[j] && are_alike(&dependences[j], &dependences[position]))
+                return &plan->holdings[i];
+        }
+    }
+    return add_holding(plan, dependences[position].variable, false);
+}
+
+struct lifetimes *lifetimes_find(struct plan *plan)
+{
+    const struct model *model = plan->model;
+    plan->holdings = arena_allocate(&plan->arena, model->variable_count + model->dependence_count,
+                                    sizeof *plan->holdings);
+    for (int i = 0; i < model->variable_count; i++) {
+        if (!model->variables[i].is_input && plan->computed_in[i] == PHASE_COMPUTE &&
+            isl_set_is_empty(plan->flow->variables[i].elements) == isl_bool_false)
+            add_holding(plan, &model->variables[i], true);
+    }
+    for (int i = 0; i < model->dependence_count; i++) {
+        if (isl_set_is_empty(plan->flow->dependences[i].remote) == isl_bool_false)
+            holding_for(plan, i)->serves[i] = true;
+    }
+    struct lifetimes *lifetimes = allocate(plan->holding_count, sizeof *lifetimes);
+    for (int i = 0; i < plan->holding_count; i++) {
+        struct holding *holding = &plan->holdings[i];
+        (holding->is_own ? find_own_lifetimes : find_copy_lifetimes)(plan, holding, &lifetimes[i]);
+    }
+    return lifetimes;
+}
+
+static void spans_free(struct spans *spans)
+{
+    for (int i = 0; i < spans->count; i++) {
+        isl_basic_set_free(spans->items[i].domain);
+        isl_multi_aff_free(spans->items[i].parts);
+    }
+    free(spans->items);
+}
+
+void lifetimes_free(struct lifetimes *lifetimes, int count)
+{
+    for (int i = 0; i < count; i++) {
+        spans_free(&lifetimes[i].stores);
+        spans_free(&lifetimes[i].uses);
+    }
+    free(lifetimes);
+}

@@ -1,0 +1,118 @@
+#include "plan/plan.h"
+
+#include "count/count.h"
+#include "plan/buffers.h"
+#include "plan/layout.h"
+#include "plan/pools.h"
+#include "plan/transfers.h"
+
+#include <isl/space.h>
+#include <stdlib.h>
+
+static bool is_read(const struct model *model, const struct variable *variable)
+{
+    for (int i = 0; i < model->dependence_count; i++) {
+        if (model->dependences[i].variable == variable)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Variables with more subscripts go first. Those with fewer tend to be the finished parts of them,
+ * which may take their cells once the step has no more need of those.
+ */
+static int turn_of(const struct model *model, const struct variable *variable)
+{
+    int turn = 0;
+    for (int i = 0; i < model->variable_count; i++) {
+        int rank = model->variables[i].rank;
+        turn += rank > variable->rank || (rank == variable->rank && i < variable->position);
+    }
+    return turn;
+}
+
+static void order_steps(struct plan *plan)
+{
+    const struct model *model = plan->model;
+    plan->computed_in = arena_allocate(&plan->arena, model->variable_count, sizeof(enum phase));
+    plan->turns = arena_allocate(&plan->arena, model->variable_count, sizeof(int));
+    for (int i = 0; i < model->variable_count; i++) {
+        const struct variable *variable = &model->variables[i];
+        bool needs_no_cell =
+            variable->is_output && !plan->mapping->keeps_results && !is_read(model, variable);
+        plan->computed_in[i] = needs_no_cell ? PHASE_REPORT : PHASE_COMPUTE;
+        plan->turns[i] = turn_of(model, variable);
+    }
+}
+
+static void find_processors(struct plan *plan)
+{
+    isl_ctx *ctx = plan->model->ctx;
+    isl_set *all = isl_set_empty(isl_space_set_alloc(ctx, 0, plan->mapping->processor_rank));
+    for (int i = 0; i < plan->model->variable_count; i++) {
+        const struct variable_flow *flow = &plan->flow->variables[i];
+        if (flow->processor)
+            all = isl_set_union(all,
+                                image_of(isl_pw_multi_aff_copy(flow->processor), flow->elements));
+    }
+    plan->processors = isl_set_coalesce(isl_set_compute_divs(isl_set_coalesce(all)));
+    plan->processor_count = count_points(isl_set_copy(plan->processors));
+}
+
+static void find_storage(struct plan *plan)
+{
+    struct lifetimes *lifetimes = lifetimes_find(plan);
+    struct conflicts *conflicts = conflicts_new(plan, lifetimes);
+    buffers_find(plan, conflicts);
+    pools_find(plan, conflicts);
+    conflicts_free(conflicts);
+    lifetimes_free(lifetimes, plan->holding_count);
+}
+
+struct plan *plan_new(const struct model *model, const struct mapping *mapping)
+{
+    isl_ctx_reset_error(model->ctx);
+    struct plan *plan = allocate(1, sizeof *plan);
+    plan->model = model;
+    plan->mapping = mapping;
+    plan->spacetime = spacetime_new(model, mapping, GIVEN_SIZES);
+    plan->flow = flow_new(plan->spacetime);
+    order_steps(plan);
+    find_processors(plan);
+    transfers_find(plan);
+    if (isl_ctx_last_error(model->ctx) == isl_error_none)
+        find_storage(plan);
+    /* A proof with a step that failed is no proof. */
+    if (isl_ctx_last_error(model->ctx) != isl_error_none || !plan->processor_count) {
+        plan_free(plan);
+        return NULL;
+    }
+    return plan;
+}
+
+void plan_free(struct plan *plan)
+{
+    if (!plan)
+        return;
+    for (int i = 0; i < plan->transfer_count; i++)
+        isl_map_free(plan->transfers[i].values);
+    for (int i = 0; i < plan->holding_count; i++) {
+        isl_set_free(plan->holdings[i].held);
+        isl_multi_aff_free(plan->holdings[i].cell);
+    }
+    for (int i = 0; i < plan->buffer_count; i++) {
+        shape_free(&plan->buffers[i].shape);
+        isl_val_free(plan->buffers[i].bytes);
+        isl_val_free(plan->buffers[i].offset);
+        isl_val_free(plan->buffers[i].added_bytes);
+    }
+    isl_set_free(plan->processors);
+    isl_val_free(plan->processor_count);
+    isl_val_free(plan->buffer_bytes);
+    isl_val_free(plan->memory_bytes);
+    flow_free(plan->flow);
+    spacetime_free(plan->spacetime);
+    arena_free(&plan->arena);
+    free(plan);
+}
