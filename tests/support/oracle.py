@@ -27,7 +27,7 @@ def vector(text, names):
 
 def conjuncts(condition):
     """Splits at each `and` that is outside brackets, and spells out the existential indices."""
-    existential = r"(\S+) = 2e\+3f and 0 <= e <= (\S+) and 0 <= f <= \S+"
+    existential = r"(\S+) = 2\*e\+3\*f and 0 <= e <= (\S+) and 0 <= f <= \S+"
     condition = re.sub(existential, r"is_sum(\1,\2)", condition)
     parts = []
     for part in condition.split(" and ") if condition else []:

@@ -102,7 +102,7 @@ def call(kind, a, b):
 
 @dataclass(frozen=True)
 class Condition:
-    """`a <= b`, `a = b`, `a != b`, `a or b`, or `a = 2e+3f` for some e and f from 0 to b."""
+    """`a <= b`, `a = b`, `a != b`, `a or b`, or `a = 2*e+3*f` for some e and f from 0 to b."""
 
     kind: str
     a: object
@@ -119,7 +119,7 @@ class Condition:
 
     def __str__(self):
         if self.kind == "sum":
-            return f"{self.a} = 2e+3f and 0 <= e <= {self.b} and 0 <= f <= {self.b}"
+            return f"{self.a} = 2*e+3*f and 0 <= e <= {self.b} and 0 <= f <= {self.b}"
         text = f"{self.a} {self.kind} {self.b}"
         return f"({text})" if self.kind == "or" else text
 

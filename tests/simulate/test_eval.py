@@ -1,0 +1,224 @@
+"""`pare eval` against computations in Python."""
+
+import math
+import os
+import random
+
+import pytest
+import yaml
+from support import oracle, oracle_arithmetic
+from support.program import MODELS, settings
+from support.random_models import random_model, write_inputs
+
+SEEDS = int(os.environ.get("PARE_SEEDS", 60))
+LEAST, MOST = -(2**63), 2**63 - 1
+
+
+def write_model(folder, equations, outputs, types="{}", inputs=()):
+    path = folder / "model.yaml"
+    path.write_text(
+        f"name: test\nparameters: {{N: 4}}\ntypes: {types}\ninputs: {list(inputs)}\n"
+        f"outputs: [{', '.join(outputs)}]\nequations:\n" + "".join(f"  - {e}\n" for e in equations)
+    )
+    return path
+
+
+def read_data(text):
+    rows = [line.split() for line in text.splitlines()]
+    return {(row[0], *map(int, row[1:-1])): row[-1] for row in rows}
+
+
+def test_gaussian_elimination(pare, tmp_path):
+    size, rng = 7, random.Random(1)
+    m = {(i, j): rng.uniform(-1, 1) for i in range(1, size + 1) for j in range(1, size + 2)}
+    inputs, out = tmp_path / "in.txt", tmp_path / "out.txt"
+    inputs.write_text("".join(f"m {i} {j} {x!r}\n" for (i, j), x in m.items()))
+    model = MODELS / "gauss.yaml"
+    result = pare.run("eval", model, "--set", f"N={size}", "--inputs", inputs, "-o", out)
+    for k in range(1, size):
+        for i, j in m:
+            if i > k and j > k:
+                m[i, j] -= m[i, k] * m[k, j] / m[k, k]
+    actual = [(key, float(x)) for key, x in read_data(out.read_text()).items()]
+    assert actual == [(("M", i, j), x) for (i, j), x in m.items() if i <= j]
+    assert result.stdout == result.stderr == ""
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_random_models(released, tmp_path, seed):
+    model = random_model(seed, mappings=0, library=False)
+    path, sizes = model.write(tmp_path), model.sizes[1 + seed % 2]
+    inputs = write_inputs(tmp_path / "in.txt", path, sizes, seed)
+    result = released.run("eval", path, "--inputs", tmp_path / "in.txt", *settings(sizes))
+    reading = oracle.Model(model.text, sizes)
+    formats = {"f32": ".9g", "f64": ".17g"}
+    assert read_data(result.stdout) == {
+        key: format(x, formats.get(reading.type(key[0]), "d"))
+        for key, x in oracle_arithmetic.outputs(reading, inputs).items()
+    }
+
+
+OPERANDS = {
+    "least": ("i64", LEAST),
+    "most": ("i64", MOST),
+    "minus": ("i64", -1),
+    "huge": ("u64", 2**64 - 1),
+    "byte": ("u8", 250),
+    "q": ("i32", -(2**31)),
+    "tie": ("i64", 2**60 + 2**36 + 1),
+    "zero": ("f64", 0),
+    "third": ("f32", 1 / 3),
+    "big": ("f32", 2**24),
+}
+THIRD = oracle_arithmetic.single(1 / 3)
+CORNERS = [
+    ("u8", "(byte + byte + byte) / 3", 250),
+    ("i64", "q * q >> 31", 2**31),
+    ("i64", "most + 1", LEAST),
+    ("i64", "most * most", 1),
+    ("i64", "-least", LEAST),
+    ("i64", "abs(least)", LEAST),
+    ("i64", "least / minus", LEAST),
+    ("i64", "least % minus", 0),
+    ("i64", "7 * minus / 2", -3),
+    ("i64", "7 * minus % 2", -1),
+    ("i64", "7 % (2 * minus)", 1),
+    ("i64", "minus << 63", LEAST),
+    ("i64", "minus << 64", 0),
+    ("i64", "byte << minus", 0),
+    ("i64", "least >> 62", -2),
+    ("i64", "least >> byte", -1),
+    ("i64", "least >> u64(1)", LEAST // 2),
+    ("i64", "most >> minus", 0),
+    ("u64", "huge >> 63", 1),
+    ("u64", "huge / 2", MOST),
+    ("u64", "huge % 10", 5),
+    ("i64", "huge > 1", 1),
+    ("i64", "minus < u64(1)", 0),
+    ("i64", "byte & 15 | 64 ^ 3", 75),
+    ("i64", "i8(byte)", -6),
+    ("i64", "u16(minus)", 65535),
+    ("i64", "i8(byte * 1.0)", 127),
+    ("i64", "u8(minus * 1.5)", 0),
+    ("i64", "i32(minus * 2.9)", -2),
+    ("i64", "i64(most * 1.0)", MOST),
+    ("i64", "i64(minus / zero)", LEAST),
+    ("u64", "u64(1 / zero)", 2**64 - 1),
+    ("u64", "u64(most * 1.0)", 2**63),
+    ("i64", "i32(zero / zero)", 0),
+    ("i64", "select(zero / zero, 1, 2)", 1),
+    ("i64", "zero / zero != zero / zero", 1),
+    ("i64", "zero / zero <= 1", 0),
+    ("f64", "round(minus * 2.5)", -3.0),
+    ("f64", "minus * 7.5 % 2", -1.5),
+    ("f64", "byte / 4", 62.0),
+    ("f64", "huge", 2.0**64),
+    ("f32", "tie", 2.0**60 + 2.0**37),
+    ("f64", "big + 1.0", 2.0**24),
+    ("f64", "big + 1 + zero", 2.0**24),
+    ("f64", "big + (1 + zero)", 2.0**24 + 1),
+    ("f64", "third * 0.1", oracle_arithmetic.single(THIRD * oracle_arithmetic.single(0.1))),
+    ("f64", "byte * 0.1", 25.0),
+    ("f64", "sqrt(third)", oracle_arithmetic.single(math.sqrt(THIRD))),
+    ("f64", "sqrt(byte)", math.sqrt(250)),
+    ("f64", "pow(2, minus)", 0.5),
+    ("f64", "exp(minus) + log(byte)", pytest.approx(math.exp(-1) + math.log(250), rel=1e-15)),
+    ("f64", "sin(third) - cos(third)", pytest.approx(math.sin(THIRD) - math.cos(THIRD), rel=1e-6)),
+    ("f64", "min(1, zero / zero)", 1.0),
+    ("f64", "max(zero / zero, 1)", "nan"),
+    ("f32", "minus * 1e300", "-inf"),
+]
+
+
+def test_corner_cases(pare, tmp_path):
+    names = [f"r{number}" for number in range(len(CORNERS))]
+    cases = dict(zip(names, CORNERS, strict=True))
+    types = {name: case[0] for name, case in (OPERANDS | cases).items()}
+    equations = [f"{name} = {case[1]}" for name, case in cases.items()]
+    model = write_model(tmp_path, equations, names, types, OPERANDS)
+    inputs = tmp_path / "in.txt"
+    inputs.write_text("".join(f"{name} {x}\n" for name, (_, x) in OPERANDS.items()))
+    outputs = pare.json("eval", model, "--inputs", inputs)["outputs"]
+    actual = {cases[entry["name"]][1]: entry["values"] for entry in outputs}
+    assert actual == {text: [[result]] for _, text, result in CORNERS}
+
+
+@pytest.mark.parametrize(
+    "value, warning",
+    [
+        ("100 * i", "the store to A[3] wraps: 300 does not fit in u8 and becomes 44 (and 1 more)"),
+        ("3 - i", "the store to A[4] wraps: -1 does not fit in u8 and becomes 255\n"),
+        ("64.0 * i", "the store to A[4] saturates: 256 does not fit in u8 and becomes 255\n"),
+        ("u8(100 * i)", None),
+        ("63.9 * i", None),
+    ],
+)
+def test_a_store_that_does_not_fit_warns(pare, tmp_path, value, warning):
+    model = write_model(tmp_path, [f"A[i] = {value} for 1 <= i <= N"], "A", {"A": "u8"})
+    messages = pare.run("eval", model).stderr
+    assert f"{model}:7:5: warning: {warning}" in messages if warning else messages == ""
+
+
+@pytest.mark.parametrize("value", ["6 / (i-3)", "6 % (i-3)", "select(i != 3, 6 / (i-3), 0)"])
+def test_division_by_zero_stops_the_run(pare, tmp_path, value):
+    model = write_model(tmp_path, ["s = 1", f"A[i] = {value} for 1 <= i <= N"], "A")
+    out = tmp_path / "out.txt"
+    out.write_text("earlier results")
+    result = pare.run("eval", model, "-o", out, status=2)
+    assert "equation 2 divides an integer by zero when it computes A[3]" in result.stderr
+    assert result.stderr.startswith(f"{model}:8:")
+    assert out.read_text() == "earlier results"
+
+
+def test_a_chain_may_be_far_deeper_than_the_stack(released, tmp_path):
+    equations = ["s[N] = 0", "s[i] = s[i+1] + i for 0 <= i < N", "total = s[0]"]
+    model = write_model(tmp_path, equations, ["total"], {"s": "i64", "total": "i64"})
+    size = 1_000_000
+    assert released.run("eval", model, "--set", f"N={size}").stdout == f"total {sum(range(size))}\n"
+
+
+@pytest.mark.parametrize(
+    "equations, witness",
+    [
+        (["A[i] = A[i] + 1 for 1 <= i <= N"], "A[1] depends on itself: it reads A[1]\n"),
+        (
+            ["A[i] = B[i] for 1 <= i <= N", "B[i] = A[N+1-i] for 1 <= i <= N"],
+            "A[1] depends on itself: it reads B[1], which reads A[4], which reads B[4], "
+            "which reads A[1]\n",
+        ),
+        (
+            ["A[i] = A[(i+1) mod 100] for 0 <= i < 100"],
+            "A[6], which reads 93 more in turn, the last of which reads A[0]\n",
+        ),
+    ],
+)
+def test_a_cycle_has_a_witness(pare, tmp_path, equations, witness):
+    assert witness in pare.run("eval", write_model(tmp_path, equations, "A"), status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["gauss", "cholesky", "decimator"])
+def test_the_template_is_a_usable_input(pare, tmp_path, name):
+    model, inputs = MODELS / f"{name}.yaml", tmp_path / "in.txt"
+    sizes = settings(dict.fromkeys(yaml.safe_load(model.read_text())["parameters"], 12))
+    pare.run("eval", model, *sizes, "--template", "-o", inputs)
+    outputs = read_data(pare.run("eval", model, *sizes, "--inputs", inputs).stdout)
+    assert len(set(outputs.values())) > 1
+    assert all(math.isfinite(float(x)) for x in outputs.values())
+
+
+def test_files_that_the_run_reads_are_not_overwritten(pare, tmp_path):
+    model, inputs = write_model(tmp_path, ["y = x"], "y", inputs="x"), tmp_path / "in.txt"
+    inputs.write_text("x 1\n")
+    for path in model, inputs:
+        result = pare.run("eval", model, "--inputs", inputs, "-o", path, status=2)
+        assert "would overwrite" in result.stderr
+    assert pare.run("eval", model, "--inputs", inputs).stdout == "y 1\n"
+
+
+def test_inputs_are_asked_for(pare):
+    assert "needs --inputs" in pare.run("eval", MODELS / "gauss.yaml", status=2).stderr
+
+
+def test_too_many_values_are_refused(released):
+    arguments = ["--template", "--set", "N=1200000", "--timeout", 20]
+    assert "5 million" in released.run("eval", MODELS / "gauss.yaml", *arguments, status=3).stderr
