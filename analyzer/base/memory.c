@@ -34,6 +34,17 @@ void *resize(void *items, size_t count, size_t size)
     return checked(reallocarray(items, count ? count : 1, size));
 }
 
+FILE *memo_open(struct memo *memo)
+{
+    *memo = (struct memo){0};
+    return memo->out = checked(open_memstream(&memo->text, &memo->length));
+}
+
+char *memo_close(struct memo *memo)
+{
+    return checked(fclose(memo->out) == 0 ? memo->text : NULL);
+}
+
 void *grow(void *items, size_t count, size_t size)
 {
     /* The capacity is the next power of two, so it need not be stored. */

@@ -6,6 +6,7 @@
 #define PARE_BASE_MEMORY_H
 
 #include <stddef.h>
+#include <stdio.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
@@ -28,6 +29,18 @@ __attribute__((returns_nonnull)) char *format(const char *pattern, ...) PRINTF_L
  * through this function:  items = grow(items, count, sizeof *items);  items[count++] = item;
  */
 __attribute__((returns_nonnull)) void *grow(void *items, size_t count, size_t size);
+
+/* A text that is written as a stream. It must stay where it is until it is closed. */
+struct memo {
+    FILE *out;
+    char *text;
+    size_t length;
+};
+
+__attribute__((returns_nonnull)) FILE *memo_open(struct memo *memo);
+
+/* Gives the text, which the caller frees. */
+__attribute__((returns_nonnull)) char *memo_close(struct memo *memo);
 
 /* Memory that is freed all at once. A zeroed arena is empty and ready for use. */
 struct arena {

@@ -33,9 +33,8 @@ static void print_affine(FILE *out, int rank)
 
 static isl_pw_qpolynomial *random_term(isl_ctx *ctx, int rank)
 {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = checked(open_memstream(&text, &length));
+    struct memo memo;
+    FILE *out = memo_open(&memo);
     fprintf(out, "{ [%.*s] -> ", 3 * rank - 1, "x0,x1,x2");
     for (int factors = between(1, 3); factors > 0; factors--) {
         print_affine(out, rank);
@@ -46,7 +45,7 @@ static isl_pw_qpolynomial *random_term(isl_ctx *ctx, int rank)
         fputs(between(0, 7) ? " >= 0" : " = 0", out);
         fputs(conditions > 1 ? " and " : " }", out);
     }
-    assert_int_equal(fclose(out), 0);
+    char *text = memo_close(&memo);
     isl_pw_qpolynomial *term = isl_pw_qpolynomial_read_from_str(ctx, text);
     free(text);
     return term;
