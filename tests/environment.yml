@@ -5,3 +5,9 @@ channels:
 dependencies:
   - pytest=9
   - pyyaml=6
+  # What the generated programs run on.
+  - make
+  - openmpi=5
+  - pocl-cpu=7
+  - ocl-icd
+  - opencl-headers

@@ -11,9 +11,8 @@ enum {
     BUS_LEAST_WINDOW = 256,
     BUS_FULL_FRAMES = 4, /* in a window, at least */
     BUS_STATE_BYTES = 36 + BUS_LIBRARY_BYTES,
-    MPI_HEADER_BYTES = 4,
     MPI_PAYLOAD = 1024,
-    MPI_STATE_BYTES = 40,
+    MPI_STATE_BYTES = 56,
     OPENCL_FRAME_BYTES = 8, /* one value at a time */
 };
 
@@ -57,7 +56,7 @@ static struct runtime_size bus_size(int64_t payload, int64_t longest_message)
 
 static struct runtime_size mpi_size(int64_t longest_message)
 {
-    int64_t frame = frame_bytes(MPI_PAYLOAD, MPI_HEADER_BYTES, longest_message);
+    int64_t frame = frame_bytes(MPI_PAYLOAD, 0, longest_message);
     return (struct runtime_size){frame, 0, aligned(frame), MPI_STATE_BYTES};
 }
 

@@ -1,0 +1,165 @@
+/* A back end is a folder under targets/runtime, and a function here that prints the plan for it. */
+#include "codegen/project.h"
+
+#include "base/embedded.h"
+#include "codegen/config.h"
+#include "codegen/equations.h"
+#include "codegen/names.h"
+#include "codegen/portable.h"
+#include "codegen/program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define RUNTIME "targets/runtime/"
+#define LINTER_FLAGS "compile_flags.txt"
+
+struct project {
+    const struct fit *fit;
+    struct folder *folder;
+    struct arena *arena; /* the folder's */
+    struct diagnostics *diagnostics;
+    const char *name; /* the model's, as part of a name in C */
+};
+
+/* Text that is being printed. */
+struct draft {
+    FILE *out;
+    char *text;
+    size_t length;
+};
+
+static FILE *draft_start(struct draft *draft)
+{
+    return draft->out = checked(open_memstream(&draft->text, &draft->length));
+}
+
+static const char *draft_finish(struct draft *draft, struct arena *arena)
+{
+    bool whole = !ferror(draft->out);
+    checked(fclose(draft->out) == 0 && whole ? draft->text : NULL);
+    const char *text = arena_format(arena, "%s", draft->text);
+    free(draft->text);
+    return text;
+}
+
+static const char *replaced(struct arena *arena, const char *text, const char *mark,
+                            const char *replacement)
+{
+    const char *found = strstr(text, mark);
+    if (!found)
+        return text;
+    return arena_format(arena, "%.*s%s%s", (int)(found - text), text, replacement,
+                        replaced(arena, found + strlen(mark), mark, replacement));
+}
+
+/* Adds the embedded files whose paths start with `prefix`. */
+static void add_runtime(struct project *project, const char *prefix)
+{
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        const char *name = strrchr(file->path, '/') + 1;
+        if (strncmp(file->path, prefix, strlen(prefix)) == 0 && strcmp(name, LINTER_FLAGS) != 0)
+            folder_put(project->folder, name, file->text);
+    }
+}
+
+/* The back end's README follows the common one. */
+static void add_runtimes(struct project *project)
+{
+    struct arena *arena = project->arena;
+    add_runtime(project, RUNTIME "pare_arithmetic.h");
+    add_runtime(project, RUNTIME "common/");
+    const char *common = folder_get(project->folder, "README.md");
+    add_runtime(project,
+                arena_format(arena, RUNTIME "%s/", backend_names[project->fit->setup.backend]));
+    const char *readme =
+        arena_format(arena, "%s\n%s", common, folder_get(project->folder, "README.md"));
+    struct draft summary;
+    config_print_summary(draft_start(&summary), project->fit);
+    readme = replaced(arena, readme, "@NAME@", project->name);
+    readme = replaced(arena, readme, "@SUMMARY@\n", draft_finish(&summary, arena));
+    folder_put(project->folder, "README.md", readme);
+}
+
+static bool add_equations(struct project *project)
+{
+    const struct setup *setup = &project->fit->setup;
+    struct draft draft;
+    bool printed =
+        equations_print(draft_start(&draft), setup->model, setup->mapping, project->diagnostics);
+    folder_put(project->folder, "equations.c", draft_finish(&draft, project->arena));
+    return printed;
+}
+
+static void add_config(struct project *project)
+{
+    struct draft draft;
+    const char *steps = folder_get(project->folder, "node_steps.h");
+    uint64_t id = steps ? text_checksum(steps) + (uint64_t)project->fit->runtime.frame_bytes : 0;
+    config_print_header(draft_start(&draft), project->fit, (uint32_t)(id ^ id >> 32));
+    folder_put(project->folder, "config.h", draft_finish(&draft, project->arena));
+    config_print_make(draft_start(&draft), project->fit);
+    folder_put(project->folder, "config.mk", draft_finish(&draft, project->arena));
+}
+
+static bool add_function(struct project *project)
+{
+    struct arena *arena = project->arena;
+    const char *header_name = arena_format(arena, "%s_run.h", project->name);
+    struct draft header;
+    struct draft source;
+    bool printed = portable_print(project->fit->plan, header_name, draft_start(&header),
+                                  draft_start(&source), project->diagnostics);
+    folder_put(project->folder, header_name, draft_finish(&header, arena));
+    folder_put(project->folder, arena_format(arena, "%s_run.c", project->name),
+               draft_finish(&source, arena));
+    return printed;
+}
+
+static bool add_walker(struct project *project, enum walker walker, const char *name,
+                       const char *purpose)
+{
+    struct program program = {0};
+    bool printed = program_print(project->fit->plan, walker, &program, project->diagnostics);
+    if (printed)
+        folder_put(
+            project->folder, name,
+            arena_format(project->arena, "/* %s */\n%s\n%s", purpose, program.types, program.code));
+    program_free(&program);
+    return printed;
+}
+
+static bool add_steps(struct project *project)
+{
+    return add_walker(project, WALKER_NODE, "node_steps.h",
+                      "The buffers and steps of a processor.") &&
+           add_walker(project, WALKER_HOST, "host_steps.h",
+                      "The host's part in each step: sending inputs and taking results.");
+}
+
+/* Drivers cache a kernel by its own text, and may miss a change in a file that it includes. */
+static void complete_kernel(struct project *project)
+{
+    static const char *const headers[] = {"config.h", "pare_arithmetic.h", "node_steps.h"};
+    const char *kernel = folder_get(project->folder, "kernel.cl");
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        const char *line = arena_format(project->arena, "#include \"%s\"\n", headers[i]);
+        kernel = replaced(project->arena, kernel, line, folder_get(project->folder, headers[i]));
+    }
+    folder_put(project->folder, "kernel.cl", kernel);
+    folder_drop(project->folder, "node_steps.h");
+}
+
+bool project_make(const struct fit *fit, struct folder *folder, struct diagnostics *diagnostics)
+{
+    enum backend backend = fit->setup.backend;
+    struct project project = {fit, folder, &folder->arena, diagnostics,
+                              identifier_text(&folder->arena, fit->setup.model->name)};
+    add_runtimes(&project);
+    if (!(backend == BACKEND_C ? add_function : add_steps)(&project) || !add_equations(&project))
+        return false;
+    add_config(&project);
+    if (backend == BACKEND_OPENCL)
+        complete_kernel(&project);
+    return true;
+}

@@ -1,0 +1,11 @@
+/* All the files of a generated program: a back end's runtime, the printed plan, and a Makefile. */
+#ifndef PARE_CODEGEN_PROJECT_H
+#define PARE_CODEGEN_PROJECT_H
+
+#include "budget/fit.h"
+#include "codegen/folder.h"
+
+/* Adds them to `folder`, for a mapping that fits. Gives false after a message. */
+bool project_make(const struct fit *fit, struct folder *folder, struct diagnostics *diagnostics);
+
+#endif

@@ -1,0 +1,17 @@
+/* One node: its buffers and its steps. With bus.c and a port, this is all that a board needs. */
+#include "bus.h"
+#include "pare_arithmetic.h"
+
+#include "node_steps.h"
+
+static struct pare_memory memory;
+
+PARE_ASSERT(node_is_within_allocated_bytes,
+            sizeof memory + PARE_RUNTIME_BYTES <= PARE_ALLOCATED_BYTES);
+
+void pare_node(unsigned number)
+{
+    pare_start(number);
+    pare_run_node(&memory, 0, (int)number);
+    pare_finish();
+}

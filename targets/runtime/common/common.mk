@@ -1,0 +1,48 @@
+# What every back end's Makefile shares. It defines `all`, and LAUNCH to start the host's program.
+include config.mk
+
+BUILD = pare-build
+CFLAGS ?= -O2
+SEED = 1
+# Results are bit-identical to `pare eval` only if no operations are fused.
+STRICT = -std=c99 -D_DEFAULT_SOURCE -ffp-contract=off -Wall -Wextra -pedantic
+COMPILE = $(CC) $(STRICT) $(CPPFLAGS) $(CFLAGS)
+HEADERS = $(wildcard *.h) Makefile common.mk config.mk $(BUILD)/flags
+DRIVER = $(addprefix $(BUILD)/,driver.o check.o read.o write.o elements.o equations.o)
+
+# Paths reach the shell through the environment, so that any character in them stays text.
+run: export PARE_IN := $(value IN)
+run: export PARE_OUT := $(value OUT)
+run: export PARE_FROM := $(value PWD)
+unexport IN OUT
+export PARE_STATS := $(STATS)
+
+.DEFAULT_GOAL = all
+.PHONY: all run check clean always
+.DELETE_ON_ERROR:
+
+# Relative paths start where `make` was typed, unless IN is found only in this folder.
+run: all
+	@[ -n "$$PARE_IN" ] && [ -n "$$PARE_OUT" ] || \
+	    { echo "usage: make run IN=FILE OUT=FILE" >&2; exit 2; }; \
+	from=$${PARE_FROM:-.}/; \
+	case $$PARE_IN in /*) ;; *) \
+	    if [ . -ef "$$from" ] || { [ ! -e "$$from$$PARE_IN" ] && [ -e "$$PARE_IN" ]; }; then from=; fi; \
+	    PARE_IN=$$from$$PARE_IN;; esac; \
+	case $$PARE_OUT in /*) ;; *) PARE_OUT=$$from$$PARE_OUT;; esac; \
+	$(LAUNCH) run "$$PARE_IN" "$$PARE_OUT"
+
+check: all
+	@$(LAUNCH) check $(SEED)
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/%.o: %.c $(HEADERS)
+	$(COMPILE) -c $< -o $@
+
+# Other flags than last time rebuild everything.
+$(BUILD)/flags: export PARE_FLAGS = $(COMPILE) $(LDFLAGS) $(CHOICES)
+$(BUILD)/flags: always
+	@mkdir -p $(BUILD)
+	@printf '%s\n' "$$PARE_FLAGS" | cmp -s - $@ || printf '%s\n' "$$PARE_FLAGS" >$@

@@ -1,0 +1,104 @@
+#include "driver.h"
+
+#include "check.h"
+#include "data.h"
+#include "elements.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+void pare_error(const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    fputs("error: ", stderr);
+    vfprintf(stderr, pattern, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+}
+
+void pare_statistic(const char *name, uint64_t value)
+{
+    const char *wanted = getenv("PARE_STATS");
+    if (wanted && strcmp(wanted, "1") == 0)
+        fprintf(stderr, "%s: %" PRIu64 "\n", name, value);
+}
+
+void pare_traffic_statistics(const uint64_t *values_by_route)
+{
+    pare_statistic("input_broadcasts", values_by_route[0]);
+    pare_statistic("broadcasts", values_by_route[1]);
+    pare_statistic("results", values_by_route[2]);
+}
+
+static uint64_t microseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+static bool compute(void *const *values)
+{
+    uint64_t start = microseconds();
+    int failed = pare_compute(values);
+    pare_statistic("microseconds", microseconds() - start);
+    if (failed)
+        pare_error("integer division by zero in equation %d", failed);
+    return !failed;
+}
+
+static bool run(const char *in, const char *out)
+{
+    void *values[PARE_VARIABLES] = {0};
+    bool done = pare_allocate(values, PARE_INPUT) && pare_allocate(values, PARE_OUTPUT) &&
+                pare_read_inputs(in, values) && compute(values) && pare_write_outputs(out, values);
+    pare_release(values);
+    return done;
+}
+
+static bool check_against(void *const *expected)
+{
+    void *outputs[PARE_VARIABLES] = {0};
+    void *computed[PARE_VARIABLES];
+    bool done = pare_allocate(outputs, PARE_OUTPUT);
+    for (int i = 0; i < PARE_VARIABLES; i++)
+        computed[i] = pare_variables[i].role == PARE_INPUT ? expected[i] : outputs[i];
+    done = done && compute(computed) && pare_compare(computed, expected);
+    pare_release(outputs);
+    return done;
+}
+
+static bool check(const char *seed_text)
+{
+    char *end = NULL;
+    uint64_t seed = strtoull(seed_text, &end, 10);
+    if (end == seed_text || *end) {
+        pare_error("the seed '%s' is not a whole number", seed_text);
+        return false;
+    }
+    void *expected[PARE_VARIABLES] = {0};
+    bool ready = pare_allocate(expected, PARE_INPUT) && pare_allocate(expected, PARE_OUTPUT) &&
+                 pare_allocate(expected, PARE_INTERMEDIATE);
+    int failed = ready ? pare_expect(expected, seed) : 0;
+    if (failed)
+        pare_error("equation %d divides by zero for these seeded inputs: try another SEED, or "
+                   "compare `make run` with `pare eval` on inputs of your own",
+                   failed);
+    bool done = ready && !failed && check_against(expected);
+    pare_release(expected);
+    return done;
+}
+
+int pare_drive(int count, char **words)
+{
+    if (count == 4 && strcmp(words[1], "run") == 0)
+        return run(words[2], words[3]) ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (count == 3 && strcmp(words[1], "check") == 0)
+        return check(words[2]) ? EXIT_SUCCESS : EXIT_FAILURE;
+    pare_error("usage: %s run IN OUT, or %s check SEED", words[0], words[0]);
+    return EXIT_FAILURE;
+}

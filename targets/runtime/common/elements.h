@@ -1,0 +1,38 @@
+/* The elements of a variable, in its array. */
+#ifndef PARE_ELEMENTS_H
+#define PARE_ELEMENTS_H
+
+#include "driver.h"
+
+#include <stdio.h>
+
+/* A value of any type. An integer is extended to 64 bits as its type says. */
+union pare_number {
+    uint64_t bits;
+    double real;
+};
+
+struct pare_element {
+    const struct pare_variable *variable;
+    int64_t offset; /* in the array */
+    int64_t subscripts[PARE_MOST_RANK];
+};
+
+/* Walks in lexicographic order: for (e = pare_before(variable); pare_advance(&e);) */
+struct pare_element pare_before(const struct pare_variable *variable);
+bool pare_advance(struct pare_element *element);
+
+/* Finds the offset from the subscripts. Gives false if there is no such element. */
+bool pare_locate(struct pare_element *element);
+
+union pare_number pare_load(void *const *values, const struct pare_element *element);
+void pare_store(void *const *values, const struct pare_element *element, union pare_number number);
+
+/* "A[1,2]", valid until the next call. */
+const char *pare_element_name(const struct pare_element *element);
+
+/* Gives each variable of the role a zeroed array. Gives false after a message. */
+bool pare_allocate(void **values, enum pare_role role);
+void pare_release(void **values);
+
+#endif

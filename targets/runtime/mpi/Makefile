@@ -1,0 +1,38 @@
+MPICC = mpicc
+MPIRUN = mpirun
+MPIFLAGS =
+
+CHOICES = $(MPICC) $(shell command -v $(MPICC))
+include common.mk
+
+# conda-forge's wrappers would otherwise call a compiler that they do not bring.
+export OMPI_CC ?= $(CC)
+export MPICH_CC ?= $(CC)
+
+# Each MPI ignores the other's settings. Open MPI needs leave to run as root, or beyond the cores.
+export OMPI_ALLOW_RUN_AS_ROOT ?= 1
+export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM ?= 1
+export OMPI_MCA_rmaps_base_oversubscribe ?= 1
+export PRTE_MCA_rmaps_default_mapping_policy ?= :oversubscribe
+
+# Without MPIFLAGS, all ranks run here, and talk through shared memory and loopback.
+ifeq ($(MPIFLAGS),)
+export OMPI_MCA_pml ?= ob1
+export OMPI_MCA_btl ?= self,vader
+export OMPI_MCA_hwloc_base_binding_policy ?= none
+export PRTE_MCA_hwloc_default_binding_policy ?= none
+export HYDRA_IFACE ?= lo
+export UCX_TLS ?= self,sm
+export FI_PROVIDER ?= tcp
+export FI_TCP_IFACE ?= lo
+endif
+
+LAUNCH = $(MPIRUN) $(MPIFLAGS) -n $$(($(NODES) + 1)) $(BUILD)/program
+
+all: $(BUILD)/program
+
+$(BUILD)/main.o: main.c $(HEADERS)
+	$(MPICC) $(STRICT) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+
+$(BUILD)/program: $(BUILD)/main.o $(BUILD)/node.o $(DRIVER)
+	$(MPICC) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@

@@ -1,0 +1,14 @@
+/* The rank of one processor: its buffers and its steps. */
+#include "link.h"
+
+#include "node_steps.h"
+
+static struct pare_memory memory;
+
+PARE_ASSERT(rank_is_within_allocated_bytes,
+            sizeof memory + PARE_RUNTIME_BYTES <= PARE_ALLOCATED_BYTES);
+
+void pare_node(pare_link link)
+{
+    pare_run_node(&memory, link, link->rank);
+}

@@ -1,0 +1,15 @@
+static void pare_run_host(pare_link link, const int64_t *in_x, int64_t *out_y)
+{
+    struct {
+        pare_link link;
+    } self = {link}, *node = &self;
+    int64_t value = *in_x;
+    (void)node;
+    PARE_BEGIN(PARE_HOST, PARE_INPUTS);
+    PARE_MOVE(int64_t, value);
+    PARE_END();
+    PARE_BEGIN(0, PARE_RESULTS);
+    PARE_MOVE(int64_t, value);
+    PARE_END();
+    *out_y = value;
+}
