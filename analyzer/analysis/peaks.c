@@ -8,11 +8,10 @@
 #include <isl/space.h>
 #include <stdlib.h>
 
-void peak_free(struct peak peak)
+void witness_free(struct witness witness)
 {
-    isl_val_free(peak.value);
-    isl_val_list_free(peak.processor);
-    isl_val_list_free(peak.time);
+    isl_val_list_free(witness.processor);
+    isl_val_list_free(witness.time);
 }
 
 struct box peak_box(const struct spacetime *spacetime)
@@ -41,24 +40,27 @@ static isl_val_list *next_time(isl_set *times, isl_val_list *time)
     return time;
 }
 
-static struct peak peak_of_sum(isl_pw_qpolynomial_list *sum, isl_set *read_times, struct box box)
+static isl_val *peak_of_sum(isl_pw_qpolynomial_list *sum, isl_set *read_times, struct box box,
+                            struct witness *witness)
 {
     isl_val_list *at = NULL;
-    struct peak peak = {.value = sum_maximum(sum, box, &at)};
+    isl_val *peak = sum_maximum(sum, box, &at);
     if (at) {
         unsigned time_rank = (unsigned)isl_set_dim(read_times, isl_dim_set);
         unsigned processor_rank = (unsigned)isl_val_list_size(at) - time_rank;
-        peak.processor = isl_val_list_drop(isl_val_list_copy(at), processor_rank, time_rank);
-        peak.time = next_time(isl_set_copy(read_times), isl_val_list_drop(at, 0, processor_rank));
+        witness->processor = isl_val_list_drop(isl_val_list_copy(at), processor_rank, time_rank);
+        witness->time =
+            next_time(isl_set_copy(read_times), isl_val_list_drop(at, 0, processor_rank));
     }
     return peak;
 }
 
-struct peak peak_of_reads(const struct reads *reads, enum role role, struct box box)
+isl_val *peak_of_reads(const struct reads *reads, enum role role, struct box box,
+                       struct witness *witness)
 {
     isl_pw_qpolynomial_list *sum = held_count(reads, role);
     isl_set *read_times = isl_map_range(isl_map_copy(reads->times));
-    struct peak peak = peak_of_sum(sum, read_times, box);
+    isl_val *peak = peak_of_sum(sum, read_times, box, witness);
     isl_set_free(read_times);
     isl_pw_qpolynomial_list_free(sum);
     return peak;
@@ -89,47 +91,53 @@ void contents_free(struct contents contents)
     free(contents.read_times);
 }
 
+long total_weight(const struct variable *variable, enum total total)
+{
+    return total == TOTAL_BYTES ? type_facts[variable->type].bytes : !variable->is_input;
+}
+
 isl_pw_qpolynomial_list *contents_total(const struct contents *contents, enum total total)
 {
     const struct model *model = contents->spacetime->model;
     isl_pw_qpolynomial_list *sum = isl_pw_qpolynomial_list_alloc(model->ctx, 0);
     for (int i = 0; i < model->variable_count; i++) {
-        const struct variable *variable = &model->variables[i];
-        if (total == TOTAL_BYTES)
-            sum = sum_add(sum, contents->counts[i], type_facts[variable->type].bytes);
-        else if (!variable->is_input)
-            sum = sum_add(sum, contents->counts[i], 1);
+        long weight = total_weight(&model->variables[i], total);
+        if (weight != 0)
+            sum = sum_add(sum, contents->counts[i], weight);
     }
     return sum;
 }
 
-struct peak peak_of_variable(const struct contents *contents, const struct variable *variable,
-                             struct box box)
+isl_val *peak_of_variable(const struct contents *contents, const struct variable *variable,
+                          struct box box, struct witness *witness)
 {
     return peak_of_sum(contents->counts[variable->position],
-                       contents->read_times[variable->position], box);
+                       contents->read_times[variable->position], box, witness);
 }
 
-struct peak peak_of_total(const struct contents *contents, enum total total, struct box box)
+isl_val *peak_of_total(const struct contents *contents, enum total total, struct box box,
+                       struct witness *witness)
 {
     isl_set *read_times = isl_set_copy(contents->read_times[0]);
     for (int i = 1; i < contents->spacetime->model->variable_count; i++)
         read_times = isl_set_union(read_times, isl_set_copy(contents->read_times[i]));
     isl_pw_qpolynomial_list *sum = contents_total(contents, total);
-    struct peak peak = peak_of_sum(sum, read_times, box);
+    isl_val *peak = peak_of_sum(sum, read_times, box, witness);
     isl_pw_qpolynomial_list_free(sum);
     isl_set_free(read_times);
     return peak;
 }
 
-isl_val *held_at_peak(const struct contents *contents, const struct variable *variable,
-                      struct peak peak, struct box box)
+isl_val *held_at(const struct contents *contents, const struct variable *variable,
+                 struct witness witness, struct box box)
 {
-    unsigned processor_rank = (unsigned)isl_val_list_size(peak.processor);
-    isl_val_list *time = peak.time
-                             ? isl_val_list_copy(peak.time)
+    if (!witness.processor)
+        return isl_val_zero(contents->spacetime->model->ctx);
+    unsigned processor_rank = (unsigned)isl_val_list_size(witness.processor);
+    isl_val_list *time = witness.time
+                             ? isl_val_list_copy(witness.time)
                              : isl_val_list_drop(isl_val_list_copy(box.high), 0, processor_rank);
-    isl_val_list *at = isl_val_list_concat(isl_val_list_copy(peak.processor), time);
+    isl_val_list *at = isl_val_list_concat(isl_val_list_copy(witness.processor), time);
     isl_val *held = sum_value(contents->counts[variable->position], at);
     isl_val_list_free(at);
     return held;

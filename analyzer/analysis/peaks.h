@@ -8,19 +8,19 @@
 #include "analysis/lifetimes.h"
 #include "count/sum.h"
 
-/* A peak, and a processor and time that have it. A peak of 0 has neither. */
-struct peak {
-    isl_val *value;
+/* Where and when a peak is reached. Both are NULL for a peak of 0. */
+struct witness {
     isl_val_list *processor;
     isl_val_list *time; /* NULL for after the last step */
 };
 
-void peak_free(struct peak peak);
+void witness_free(struct witness witness);
 
 /* Holds the parameters, p and the time of every peak. */
 struct box peak_box(const struct spacetime *spacetime);
 
-struct peak peak_of_reads(const struct reads *reads, enum role role, struct box box);
+__isl_give isl_val *peak_of_reads(const struct reads *reads, enum role role, struct box box,
+                                  struct witness *witness);
 
 /* What the processors hold of every variable, in any role. */
 struct contents {
@@ -35,19 +35,25 @@ void contents_free(struct contents contents);
 enum total {
     TOTAL_BYTES,
     TOTAL_COMPUTED_VALUES,
+    TOTAL_COUNT,
 };
+
+/* What one value of the variable adds to the total. */
+long total_weight(const struct variable *variable, enum total total);
 
 /* A sum over the parameters, p and the time. */
 __isl_give isl_pw_qpolynomial_list *contents_total(const struct contents *contents,
                                                    enum total total);
 
-struct peak peak_of_variable(const struct contents *contents, const struct variable *variable,
-                             struct box box);
-struct peak peak_of_total(const struct contents *contents, enum total total, struct box box);
+__isl_give isl_val *peak_of_variable(const struct contents *contents,
+                                     const struct variable *variable, struct box box,
+                                     struct witness *witness);
+__isl_give isl_val *peak_of_total(const struct contents *contents, enum total total, struct box box,
+                                  struct witness *witness);
 
-/* The number of a variable's values that are held where and when a peak above 0 is. */
-__isl_give isl_val *held_at_peak(const struct contents *contents, const struct variable *variable,
-                                 struct peak peak, struct box box);
+/* The number of a variable's values that are held where and when a peak is reached. */
+__isl_give isl_val *held_at(const struct contents *contents, const struct variable *variable,
+                            struct witness witness, struct box box);
 
 /* The figure of that name, for callers that need nothing else. */
 __isl_give isl_val *peak_bytes(const struct spacetime *spacetime);

@@ -18,6 +18,7 @@ enum tally {
     TALLY_COMPUTATIONS,
     TALLY_BUSY_PROCESSOR_STEPS,
     TALLY_COUNT,
+    TALLY_REPORTED = TALLY_COMPUTATIONS, /* those before it are reported as formulas too */
 };
 
 /* As a function of the parameters. */

@@ -4,6 +4,8 @@
 
 json_object *json_integer(isl_val *value)
 {
+    if (!value)
+        return NULL;
     /* json-c's integers stop at 64 bits, but it prints a number's given text as it is. */
     char *digits = checked(isl_val_to_str(value));
     json_object *number = json_object_new_double_s(isl_val_get_d(value), digits);

@@ -6,7 +6,7 @@
 
 #include <json-c/json.h>
 
-/* A number with all of its digits, however many. */
+/* A number with all of its digits, however many; null for NULL. */
 json_object *json_integer(__isl_keep isl_val *value);
 
 /* {"model": ..., "parameters": {...}}, for the caller to add to. */

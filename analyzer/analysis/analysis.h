@@ -1,0 +1,44 @@
+/* All that `analyze` finds about a model's mappings. This is only data; analyze.h fills it in. */
+#ifndef PARE_ANALYSIS_ANALYSIS_H
+#define PARE_ANALYSIS_ANALYSIS_H
+
+#include "analysis/figures.h"
+#include "analysis/kinds.h"
+#include "analysis/peaks.h"
+#include "analysis/traffic.h"
+#include "base/workers.h"
+#include "count/formula/formula.h"
+
+struct dependence_analysis {
+    struct witness receivers;
+    struct witness emitters;
+    struct kind kind;
+    struct formula formula; /* of the receivers' peak, per processor */
+};
+
+struct variable_analysis {
+    struct witness witness;
+    isl_val *held;          /* values, where and when `peak_bytes` is reached */
+    struct formula formula; /* on the worst processor */
+};
+
+struct analysis {
+    const struct mapping *mapping;
+    enum outcome outcome; /* if it is not done, some numbers are NULL */
+    struct figures *figures;
+    struct witness witnesses[TOTAL_COUNT];
+    struct formula total_formulas[TOTAL_COUNT]; /* on the worst processor */
+    struct formula tally_formulas[TALLY_REPORTED];
+    struct variable_analysis *variables;     /* by variable */
+    struct dependence_analysis *dependences; /* by dependence of the model */
+};
+
+/* Gives an empty analysis for each of the model's mappings. */
+struct analysis *analyses_new(const struct model *model);
+void analyses_free(struct analysis *analyses, const struct model *model);
+
+/* Where the figures keep a total and a tally. */
+isl_val **figure_of_total(struct figures *figures, enum total total);
+isl_val **figure_of_tally(struct figures *figures, enum tally tally);
+
+#endif

@@ -1,0 +1,17 @@
+/* The analysis of a model's mappings, in worker processes. */
+#ifndef PARE_ANALYSIS_ANALYZE_H
+#define PARE_ANALYSIS_ANALYZE_H
+
+#include "analysis/analysis.h"
+
+struct analyze_options {
+    /* Multiplies the work that each formula may take; 0 for no formulas and no kinds. */
+    int effort;
+    int longest_period; /* see struct formula_scope */
+};
+
+/* Gives an analysis for each mapping. The caller frees them with `analyses_free`. */
+struct analysis *analyze(const struct model *model, struct analyze_options options,
+                         const struct limits *limits);
+
+#endif

@@ -1,0 +1,138 @@
+/* The figures at the given sizes, and the dependences' kinds. */
+#include "analysis/tasks.h"
+#include "count/count.h"
+
+static int one(const struct model *model)
+{
+    (void)model;
+    return 1;
+}
+
+int count_dependences(const struct model *model)
+{
+    return model->dependence_count;
+}
+
+static void pass_peak(struct channel *channel, isl_val **value, struct witness *witness)
+{
+    pass_value(channel, value);
+    pass_values(channel, &witness->processor);
+    pass_values(channel, &witness->time);
+}
+
+static bool find_contents(struct subject *subject, int item)
+{
+    (void)item;
+    const struct model *model = subject->model;
+    struct analysis *analysis = subject->analysis;
+    struct contents contents = contents_find(subject->given);
+    bool found = true;
+    for (int i = 0; i < TOTAL_COUNT; i++) {
+        isl_val **peak = figure_of_total(analysis->figures, (enum total)i);
+        *peak =
+            peak_of_total(&contents, (enum total)i, subject->given_box, &analysis->witnesses[i]);
+        found &= *peak != NULL;
+    }
+    for (int i = 0; i < model->variable_count && found; i++) {
+        const struct variable *variable = &model->variables[i];
+        struct variable_analysis *own = &analysis->variables[i];
+        isl_val **peak = &analysis->figures->variable_peaks[i];
+        *peak = peak_of_variable(&contents, variable, subject->given_box, &own->witness);
+        own->held =
+            held_at(&contents, variable, analysis->witnesses[TOTAL_BYTES], subject->given_box);
+        found = *peak && own->held;
+    }
+    contents_free(contents);
+    return found;
+}
+
+static void pass_contents(struct channel *channel, struct subject *subject, int item)
+{
+    (void)item;
+    struct analysis *analysis = subject->analysis;
+    for (int i = 0; i < TOTAL_COUNT; i++)
+        pass_peak(channel, figure_of_total(analysis->figures, (enum total)i),
+                  &analysis->witnesses[i]);
+    for (int i = 0; i < subject->model->variable_count; i++) {
+        pass_peak(channel, &analysis->figures->variable_peaks[i], &analysis->variables[i].witness);
+        pass_value(channel, &analysis->variables[i].held);
+    }
+}
+
+static bool find_tallies(struct subject *subject, int item)
+{
+    (void)item;
+    struct figures *figures = subject->analysis->figures;
+    figures->most_computations = most_computations(subject->given);
+    bool found = figures->most_computations != NULL;
+    for (int i = 0; i < TALLY_COUNT && found; i++)
+        found =
+            (*figure_of_tally(figures, (enum tally)i) = tally_value(subject->given, (enum tally)i));
+    return found;
+}
+
+static void pass_tallies(struct channel *channel, struct subject *subject, int item)
+{
+    (void)item;
+    pass_value(channel, &subject->analysis->figures->most_computations);
+    for (int i = 0; i < TALLY_COUNT; i++)
+        pass_value(channel, figure_of_tally(subject->analysis->figures, (enum tally)i));
+}
+
+static bool find_dependence(struct subject *subject, int item)
+{
+    struct dependence_figures *figures = &subject->analysis->figures->dependences[item];
+    struct dependence_analysis *own = &subject->analysis->dependences[item];
+    const struct dependence *dependence = &subject->model->dependences[item];
+    struct reads reads = reads_of_dependence(subject->given, dependence);
+    figures->emitted =
+        count_points(isl_map_range(map_at_sizes(isl_map_copy(dependence->reads), subject->model)));
+    figures->peak = peak_of_reads(&reads, ROLE_RECEIVER, subject->given_box, &own->receivers);
+    figures->emitter_peak = peak_of_reads(&reads, ROLE_EMITTER, subject->given_box, &own->emitters);
+    reads_free(reads);
+    return figures->emitted && figures->peak && figures->emitter_peak;
+}
+
+static void pass_dependence(struct channel *channel, struct subject *subject, int item)
+{
+    struct dependence_figures *figures = &subject->analysis->figures->dependences[item];
+    struct dependence_analysis *own = &subject->analysis->dependences[item];
+    pass_value(channel, &figures->emitted);
+    pass_peak(channel, &figures->peak, &own->receivers);
+    pass_peak(channel, &figures->emitter_peak, &own->emitters);
+}
+
+const struct task number_tasks[] = {
+    {one, NULL, find_contents, pass_contents},
+    {one, NULL, find_tallies, pass_tallies},
+    {count_dependences, NULL, find_dependence, pass_dependence},
+    {0},
+};
+
+static bool find_kinds(struct subject *subject, int item)
+{
+    (void)item;
+    for (int i = 0; i < subject->model->dependence_count; i++)
+        subject->analysis->dependences[i].kind =
+            kind_of(subject->analysis->mapping, &subject->model->dependences[i]);
+    return true;
+}
+
+static void pass_kinds(struct channel *channel, struct subject *subject, int item)
+{
+    (void)item;
+    for (int i = 0; i < subject->model->dependence_count; i++) {
+        struct kind *kind = &subject->analysis->dependences[i].kind;
+        int delivery = (int)kind->delivery;
+        pass_number(channel, &delivery);
+        kind->delivery = (enum delivery)delivery;
+        pass_number(channel, &kind->local);
+        pass_number(channel, &kind->simultaneous);
+        pass_number(channel, &kind->anticipated);
+    }
+}
+
+const struct task kind_tasks[] = {
+    {one, NULL, find_kinds, pass_kinds},
+    {0},
+};

@@ -1,0 +1,32 @@
+/*
+ * The maximum of a sum over some of its coordinates, as a formula in the others.
+ *
+ * The formula starts as 0. The search looks for a point at which the sum is above it; the cell
+ * around that point gives a function that the sum reaches (candidate.h); and the formula is raised
+ * to that (envelope.h). Once there is no such point it is both reached and never exceeded.
+ */
+#ifndef PARE_COUNT_FORMULA_MAXIMUM_H
+#define PARE_COUNT_FORMULA_MAXIMUM_H
+
+#include "count/formula/pieces.h"
+
+enum certainty {
+    CERTAINTY_NONE,
+    CERTAINTY_BOUND, /* never below the truth */
+    CERTAINTY_EXACT,
+};
+
+/* Of the coordinates, the first `kept` are the formula's, and the first `sizes` parameters. */
+struct ranks {
+    int sizes;
+    int kept;
+};
+
+/* The first coordinates of a box. */
+struct box box_prefix(struct box box, int rank);
+
+/* The sum's terms are never negative. What is proved holds within the box. */
+enum certainty maximum_formula(__isl_keep isl_pw_qpolynomial_list *sum, struct ranks ranks,
+                               struct box box, struct pieces *formula);
+
+#endif

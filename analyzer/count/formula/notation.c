@@ -1,0 +1,250 @@
+#include "count/formula/notation.h"
+
+#include "base/memory.h"
+#include "count/formula/lattice.h"
+
+#include <isl/space.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LARGE_SIZE = 1 << 20
+};
+
+/* A term as it is printed. */
+struct phrase {
+    isl_val *coefficient;
+    char *factors;
+    int degree;
+    int first_axis; /* floors come after all coordinates */
+};
+
+static int axis_of(isl_aff *factor)
+{
+    int axis = 0;
+    while (axis < isl_aff_dim(factor, isl_dim_in) &&
+           isl_aff_coefficient_sgn(factor, isl_dim_in, axis) == 0)
+        axis++;
+    return axis;
+}
+
+static char *notation_of_floor(isl_qpolynomial *argument, const char *const *names)
+{
+    char *inside = notation_of_value(argument, names);
+    char *text = format("floor(%s)", inside);
+    free(inside);
+    return text;
+}
+
+static char *factor_text(isl_aff *factor, const char *const *names)
+{
+    isl_aff *argument = floor_argument(factor);
+    if (!argument)
+        return format("%s", names[axis_of(factor)]);
+    isl_qpolynomial *value = isl_qpolynomial_from_aff(argument);
+    char *text = notation_of_floor(value, names);
+    isl_qpolynomial_free(value);
+    return text;
+}
+
+static struct phrase phrase_of(struct quasi_term term, isl_val *scale, const char *const *names)
+{
+    struct phrase phrase = {.degree = isl_aff_list_size(term.factors)};
+    phrase.coefficient = isl_val_mul(isl_val_copy(term.coefficient), isl_val_copy(scale));
+    struct memo product;
+    memo_open(&product);
+    char *previous = NULL;
+    int power = 0;
+    for (int i = 0; i <= phrase.degree; i++) {
+        isl_aff *factor = i < phrase.degree ? isl_aff_list_get_at(term.factors, i) : NULL;
+        char *text = factor ? factor_text(factor, names) : NULL;
+        phrase.first_axis = i == 0 && factor ? axis_of(factor) : phrase.first_axis;
+        bool repeats = text && previous && strcmp(text, previous) == 0;
+        if (!repeats && power > 1)
+            fprintf(product.out, "^%d", power);
+        if (!repeats && text)
+            fprintf(product.out, "%s%s", previous ? "*" : "", text);
+        power = repeats ? power + 1 : 1;
+        free(previous);
+        previous = text;
+        isl_aff_free(factor);
+    }
+    phrase.factors = memo_close(&product);
+    return phrase;
+}
+
+/* By falling degree, and within one, what is added before what is taken away. */
+static int compare_phrases(const void *left, const void *right)
+{
+    const struct phrase *a = left;
+    const struct phrase *b = right;
+    int signs = isl_val_sgn(b->coefficient) - isl_val_sgn(a->coefficient);
+    if (a->degree != b->degree)
+        return b->degree - a->degree;
+    if (signs != 0 || a->first_axis != b->first_axis)
+        return signs ? signs : a->first_axis - b->first_axis;
+    return strcmp(b->factors, a->factors);
+}
+
+/* 2N needs no sign between its parts, but 2*floor(N/3) does, and so does 2*e1 or 2*x. */
+static void print_phrase(FILE *out, struct phrase phrase, bool is_first)
+{
+    isl_val *size = isl_val_abs(isl_val_copy(phrase.coefficient));
+    char *digits = checked(isl_val_to_str(size));
+    fputs(isl_val_is_neg(phrase.coefficient) ? "-" : is_first ? "" : "+", out);
+    if (phrase.degree == 0 || !isl_val_is_one(size)) {
+        bool is_plain = phrase.degree == 0 || (strncmp(phrase.factors, "floor(", 6) != 0 &&
+                                               !strchr("eExX_", phrase.factors[0]));
+        fprintf(out, "%s%s", digits, is_plain ? "" : "*");
+    }
+    fputs(phrase.factors, out);
+    free(digits);
+    isl_val_free(size);
+}
+
+char *notation_of_value(isl_qpolynomial *value, const char *const *names)
+{
+    struct quasi_terms terms = quasi_terms_of(value);
+    isl_val *denominator = quasi_denominator(value);
+    struct phrase *phrases = allocate((size_t)terms.count, sizeof *phrases);
+    for (int i = 0; i < terms.count; i++)
+        phrases[i] = phrase_of(terms.items[i], denominator, names);
+    qsort(phrases, (size_t)terms.count, sizeof *phrases, compare_phrases);
+    bool is_fraction = !isl_val_is_one(denominator);
+    struct memo text;
+    memo_open(&text);
+    fputs(terms.count == 0 ? "0" : is_fraction && terms.count > 1 ? "(" : "", text.out);
+    for (int i = 0; i < terms.count; i++) {
+        print_phrase(text.out, phrases[i], i == 0);
+        isl_val_free(phrases[i].coefficient);
+        free(phrases[i].factors);
+    }
+    char *digits = checked(isl_val_to_str(denominator));
+    if (is_fraction)
+        fprintf(text.out, "%s/%s", terms.count > 1 ? ")" : "", digits);
+    free(digits);
+    free(phrases);
+    isl_val_free(denominator);
+    quasi_terms_free(terms);
+    return memo_close(&text);
+}
+
+static void print_piece(FILE *out, struct piece piece, const char *const *names)
+{
+    char *text = (piece.is_floored ? notation_of_floor : notation_of_value)(piece.value, names);
+    fputs(text, out);
+    free(text);
+}
+
+static void print_clause(FILE *out, struct pieces pieces, uint32_t members, const char *function,
+                         const char *const *names)
+{
+    bool is_single = __builtin_popcount(members) == 1;
+    if (!is_single)
+        fprintf(out, "%s(", function);
+    for (int i = 0; i < pieces.count; i++) {
+        if (!(members >> i & 1))
+            continue;
+        print_piece(out, pieces.items[i], names);
+        fputs(members >> i > 1 ? ", " : is_single ? "" : ")", out);
+    }
+}
+
+static void print_lattice(FILE *out, struct pieces pieces, const struct lattice *lattice,
+                          const char *const *names)
+{
+    if (lattice->clause_count > 1)
+        fputs(lattice->is_max_of_mins ? "max(" : "min(", out);
+    for (int i = 0; i < lattice->clause_count; i++) {
+        fputs(i ? ", " : "", out);
+        print_clause(out, pieces, lattice->clauses[i], lattice->is_max_of_mins ? "min" : "max",
+                     names);
+    }
+    fputs(lattice->clause_count > 1 ? ")" : "", out);
+}
+
+static char *condition_text(isl_set *domain, isl_set *context, const char *const *names)
+{
+    isl_set *condition =
+        isl_set_coalesce(isl_set_gist(isl_set_copy(domain), isl_set_copy(context)));
+    (void)names;
+    char *text = isl_set_to_str(condition);
+    isl_set_free(condition);
+    return text;
+}
+
+/* Each condition takes for granted that the ones before it failed. The first piece comes last. */
+static void print_cases(FILE *out, struct pieces pieces, const char *const *names)
+{
+    isl_set *left = pieces_domain(pieces, isl_set_get_space(pieces.items[0].domain));
+    for (int i = pieces.count - 1; i > 0; i--) {
+        char *condition = condition_text(pieces.items[i].domain, left, names);
+        print_piece(out, pieces.items[i], names);
+        fprintf(out, " if %s; ", condition);
+        free(condition);
+        left = isl_set_coalesce(isl_set_subtract(left, isl_set_copy(pieces.items[i].domain)));
+    }
+    isl_set_free(left);
+    fputs("else ", out);
+    print_piece(out, pieces.items[0], names);
+}
+
+char *notation_of_pieces(struct pieces pieces, const char *const *names, struct box box)
+{
+    struct memo text;
+    memo_open(&text);
+    struct lattice lattice;
+    if (pieces.count == 0)
+        fputs("0", text.out);
+    else if (pieces.count == 1)
+        print_piece(text.out, pieces.items[0], names);
+    else if (lattice_find(pieces, box, &lattice))
+        print_lattice(text.out, pieces, &lattice, names);
+    else
+        print_cases(text.out, pieces, names);
+    return memo_close(&text);
+}
+
+static isl_qpolynomial *leading_term(isl_qpolynomial *value)
+{
+    isl_qpolynomial *smooth = quasi_smooth(isl_qpolynomial_copy(value));
+    isl_qpolynomial *leading =
+        isl_qpolynomial_zero_on_domain(isl_qpolynomial_get_domain_space(value));
+    struct quasi_terms terms = quasi_terms_of(smooth);
+    int degree = quasi_degree(smooth);
+    for (int i = 0; i < terms.count; i++) {
+        if (isl_aff_list_size(terms.items[i].factors) == degree)
+            leading = isl_qpolynomial_add(
+                leading, quasi_from_term(isl_qpolynomial_get_domain_space(value), terms.items[i]));
+    }
+    quasi_terms_free(terms);
+    isl_qpolynomial_free(smooth);
+    return leading;
+}
+
+static bool has_large_sizes(isl_set *domain)
+{
+    isl_set *large = isl_set_copy(domain);
+    for (int i = 0; i < isl_set_dim(domain, isl_dim_set); i++)
+        large = isl_set_lower_bound_si(large, isl_dim_set, (unsigned)i, LARGE_SIZE);
+    bool has = isl_set_is_empty(large) == isl_bool_false;
+    isl_set_free(large);
+    return has;
+}
+
+char *notation_of_leading_term(struct pieces pieces, const char *const *names)
+{
+    isl_qpolynomial *common = NULL;
+    bool is_common = true;
+    for (int i = 0; i < pieces.count && is_common; i++) {
+        if (!has_large_sizes(pieces.items[i].domain))
+            continue;
+        isl_qpolynomial *own = leading_term(pieces.items[i].value);
+        is_common = !common || isl_qpolynomial_plain_is_equal(common, own) == isl_bool_true;
+        isl_qpolynomial_free(common);
+        common = own;
+    }
+    char *text = common && is_common ? notation_of_value(common, names) : NULL;
+    isl_qpolynomial_free(common);
+    return text;
+}

@@ -1,0 +1,61 @@
+/*
+ * What isl lacks for quasi-polynomials without parameters. A factor is what a term multiplies: a
+ * coordinate, or the floor of an affine expression.
+ */
+#ifndef PARE_COUNT_FORMULA_QUASI_H
+#define PARE_COUNT_FORMULA_QUASI_H
+
+#include "count/sum.h"
+
+#include <isl/aff.h>
+#include <stdbool.h>
+
+struct quasi_term {
+    isl_val *coefficient;
+    isl_aff_list *factors; /* a power is a repeated factor */
+};
+
+struct quasi_terms {
+    int count;
+    struct quasi_term *items;
+};
+
+struct quasi_terms quasi_terms_of(__isl_keep isl_qpolynomial *value);
+void quasi_terms_free(struct quasi_terms terms);
+__isl_give isl_qpolynomial *quasi_from_term(__isl_take isl_space *domain, struct quasi_term term);
+
+int quasi_degree(__isl_keep isl_qpolynomial *value);
+
+/* The distinct factors that are floors. */
+__isl_give isl_aff_list *quasi_floors(__isl_keep isl_qpolynomial *value);
+
+/* The `e` of a factor `floor(e)`, or NULL for a coordinate. */
+__isl_give isl_aff *floor_argument(__isl_keep isl_aff *factor);
+
+/* Gives NULL if the degree is above 1. */
+__isl_give isl_aff *quasi_to_aff(__isl_keep isl_qpolynomial *value);
+
+/* Replaces each factor by what `rewrite` makes of it, which must be on `domain`. */
+__isl_give isl_qpolynomial *
+quasi_rewrite(__isl_take isl_qpolynomial *value, __isl_take isl_space *domain,
+              isl_aff *(*rewrite)(__isl_take isl_aff *factor, void *user), void *user);
+
+/* value(coordinates(y)) as a function of y. */
+__isl_give isl_qpolynomial *quasi_pullback(__isl_take isl_qpolynomial *value,
+                                           __isl_keep isl_multi_aff *coordinates);
+
+/* The polynomial that is left when each floor is replaced by its argument less its mean loss. */
+__isl_give isl_qpolynomial *quasi_smooth(__isl_take isl_qpolynomial *value);
+
+/* The least number that makes all coefficients whole. */
+__isl_give isl_val *quasi_denominator(__isl_keep isl_qpolynomial *value);
+
+/* Whether `a` is above `b` at any point of the set within the box. */
+isl_bool quasi_exceeds(__isl_keep isl_qpolynomial *a, __isl_keep isl_qpolynomial *b,
+                       __isl_keep isl_set *set, struct box box);
+
+/* Whether they are equal at all such points. */
+bool quasi_agree(__isl_keep isl_qpolynomial *a, __isl_keep isl_qpolynomial *b,
+                 __isl_keep isl_set *set, struct box box);
+
+#endif

@@ -1,0 +1,201 @@
+#include "count/formula/simplify.h"
+
+#include "base/memory.h"
+
+#include <isl/point.h>
+#include <isl/space.h>
+#include <stdlib.h>
+
+/* A quick look that spares most searches. */
+static bool agree_at(isl_point *point, isl_qpolynomial *a, isl_qpolynomial *b)
+{
+    isl_val *left = isl_qpolynomial_eval(isl_qpolynomial_copy(a), isl_point_copy(point));
+    isl_val *right = isl_qpolynomial_eval(isl_qpolynomial_copy(b), isl_point_copy(point));
+    bool agree = isl_val_eq(left, right) == isl_bool_true;
+    isl_val_free(left);
+    isl_val_free(right);
+    return agree;
+}
+
+/* The first other piece whose value is that of piece `own` all over the set, or -1. */
+static int find_host(const struct pieces *pieces, int own, isl_set *set, struct box box)
+{
+    isl_qpolynomial *value = pieces->items[own].value;
+    isl_point *sample = isl_set_sample_point(isl_set_copy(set));
+    int host = -1;
+    for (int i = 0; i < pieces->count && host < 0; i++) {
+        struct piece other = pieces->items[i];
+        if (i != own && isl_set_plain_is_empty(other.domain) == isl_bool_false &&
+            agree_at(sample, value, other.value) && quasi_agree(value, other.value, set, box))
+            host = i;
+    }
+    isl_point_free(sample);
+    return host;
+}
+
+/* Hands over all convex parts of a piece if each has a host, and else those with an earlier one. */
+static void dissolve(struct pieces *pieces, int own, struct box box)
+{
+    isl_set *domain = isl_set_make_disjoint(pieces->items[own].domain);
+    isl_basic_set_list *parts = checked(isl_set_get_basic_set_list(domain));
+    int count = isl_basic_set_list_size(parts);
+    int *hosts = allocate((size_t)count, sizeof *hosts);
+    bool all_hosted = true;
+    pieces->items[own].domain = isl_set_empty(isl_set_get_space(domain));
+    for (int i = 0; i < count; i++) {
+        isl_set *part = isl_set_from_basic_set(isl_basic_set_list_get_at(parts, i));
+        hosts[i] = find_host(pieces, own, part, box);
+        all_hosted &= hosts[i] >= 0;
+        isl_set_free(part);
+    }
+    for (int i = 0; i < count; i++) {
+        int host = all_hosted || (0 <= hosts[i] && hosts[i] < own) ? hosts[i] : own;
+        isl_set **to = &pieces->items[host].domain;
+        *to = isl_set_coalesce(
+            isl_set_union(*to, isl_set_from_basic_set(isl_basic_set_list_get_at(parts, i))));
+    }
+    free(hosts);
+    isl_basic_set_list_free(parts);
+    isl_set_free(domain);
+}
+
+static void merge(struct pieces *pieces, struct box box)
+{
+    for (int i = pieces->count - 1; i >= 0 && pieces->count > 1; i--)
+        dissolve(pieces, i, box);
+    pieces_drop_empty(pieces);
+}
+
+static isl_qpolynomial *constant(isl_qpolynomial *like, isl_val *value)
+{
+    return isl_qpolynomial_val_on_domain(isl_qpolynomial_get_domain_space(like), value);
+}
+
+/* The value without its floors and its constant. */
+static isl_qpolynomial *trend_of(isl_qpolynomial *value)
+{
+    isl_qpolynomial *smooth = quasi_smooth(isl_qpolynomial_copy(value));
+    return isl_qpolynomial_sub(smooth, constant(value, isl_qpolynomial_get_constant_val(smooth)));
+}
+
+/* The greatest value on the set, or NULL if that is 1 or more above the one at a sample. */
+static isl_val *nearby_maximum(isl_qpolynomial *value, isl_set *set, struct box box)
+{
+    isl_val *sample =
+        isl_qpolynomial_eval(isl_qpolynomial_copy(value), isl_set_sample_point(isl_set_copy(set)));
+    value = isl_qpolynomial_sub(value, constant(value, isl_val_copy(sample)));
+    isl_val *scale = quasi_denominator(value);
+    value = isl_qpolynomial_scale_val(value, isl_val_copy(scale));
+    isl_qpolynomial *limit = constant(value, isl_val_sub_ui(isl_val_copy(scale), 1));
+    bool is_near = quasi_exceeds(value, limit, set, box) == isl_bool_false;
+    isl_pw_qpolynomial_list *sum = isl_pw_qpolynomial_list_from_pw_qpolynomial(
+        isl_pw_qpolynomial_alloc(isl_set_copy(set), value));
+    isl_val *rise = is_near ? sum_maximum(sum, box, NULL) : NULL;
+    isl_pw_qpolynomial_list_free(sum);
+    isl_qpolynomial_free(limit);
+    return isl_val_add(sample, isl_val_div(rise, scale));
+}
+
+/* Where pieces lie: between trend + low and trend + high. */
+struct band {
+    isl_qpolynomial *trend;
+    isl_val *low;
+    isl_val *high;
+};
+
+/* Widens the band to hold the piece, if it stays narrower than 1. */
+static bool band_take(struct band *band, struct piece piece, struct box box)
+{
+    isl_qpolynomial *offset =
+        isl_qpolynomial_sub(isl_qpolynomial_copy(piece.value), isl_qpolynomial_copy(band->trend));
+    isl_val *high = nearby_maximum(isl_qpolynomial_copy(offset), piece.domain, box);
+    isl_val *low =
+        high ? nearby_maximum(isl_qpolynomial_neg(isl_qpolynomial_copy(offset)), piece.domain, box)
+             : NULL;
+    isl_qpolynomial_free(offset);
+    low = isl_val_min(isl_val_neg(low), isl_val_copy(band->low));
+    high = isl_val_max(high, isl_val_copy(band->high));
+    isl_val *width = isl_val_sub(isl_val_copy(high), isl_val_copy(low));
+    bool fits = width && isl_val_cmp_si(width, 1) < 0;
+    isl_val_free(width);
+    isl_val_free(fits ? band->low : low);
+    isl_val_free(fits ? band->high : high);
+    if (fits)
+        *band = (struct band){band->trend, low, high};
+    return fits;
+}
+
+static bool has_trend(struct piece piece, isl_qpolynomial *trend)
+{
+    isl_qpolynomial *own = trend_of(piece.value);
+    bool same = isl_qpolynomial_plain_is_equal(own, trend) == isl_bool_true;
+    isl_qpolynomial_free(own);
+    return same && !piece.is_floored && isl_set_plain_is_empty(piece.domain) == isl_bool_false;
+}
+
+/* An integer in a band narrower than 1 is the floor of the band's top. */
+static void become_floor(struct piece *piece, struct band band)
+{
+    isl_qpolynomial_free(piece->value);
+    piece->value = isl_qpolynomial_add(isl_qpolynomial_copy(band.trend),
+                                       constant(band.trend, isl_val_copy(band.high)));
+    piece->is_floored = isl_val_eq(band.low, band.high) != isl_bool_true;
+    isl_aff *affine = piece->is_floored ? quasi_to_aff(piece->value) : NULL;
+    if (affine) {
+        isl_qpolynomial_free(piece->value);
+        piece->value = isl_qpolynomial_from_aff(isl_aff_floor(affine));
+        piece->is_floored = false;
+    }
+}
+
+static bool is_whole_polynomial(isl_qpolynomial *value)
+{
+    isl_aff_list *floors = quasi_floors(value);
+    isl_val *denominator = quasi_denominator(value);
+    bool is_whole = isl_aff_list_size(floors) == 0 && isl_val_is_one(denominator);
+    isl_val_free(denominator);
+    isl_aff_list_free(floors);
+    return is_whole;
+}
+
+/* Makes one floor of piece `own` and the later ones with its trend, where that is possible. */
+static void fit_floor(struct pieces *pieces, int own, bool is_curved, struct box box)
+{
+    struct piece *piece = &pieces->items[own];
+    isl_ctx *ctx = isl_set_get_ctx(piece->domain);
+    if (isl_set_plain_is_empty(piece->domain) || is_whole_polynomial(piece->value))
+        return;
+    struct band band = {trend_of(piece->value), isl_val_infty(ctx), isl_val_neginfty(ctx)};
+    if ((quasi_degree(band.trend) > 1) == is_curved && band_take(&band, *piece, box)) {
+        for (int i = own + 1; i < pieces->count; i++) {
+            struct piece *other = &pieces->items[i];
+            if (!has_trend(*other, band.trend) || !band_take(&band, *other, box))
+                continue;
+            piece->domain = isl_set_coalesce(isl_set_union(piece->domain, other->domain));
+            other->domain = isl_set_empty(isl_set_get_space(piece->domain));
+        }
+        become_floor(piece, band);
+    }
+    isl_qpolynomial_free(band.trend);
+    isl_val_free(band.low);
+    isl_val_free(band.high);
+}
+
+static void fit_floors(struct pieces *pieces, bool is_curved, struct box box)
+{
+    for (int i = 0; i < pieces->count; i++)
+        fit_floor(pieces, i, is_curved, box);
+    pieces_drop_empty(pieces);
+}
+
+void pieces_simplify(struct pieces *pieces, struct box box)
+{
+    pieces_drop_empty(pieces);
+    fit_floors(pieces, false, box);
+    merge(pieces, box);
+}
+
+void pieces_round(struct pieces *pieces, struct box box)
+{
+    fit_floors(pieces, true, box);
+}

@@ -1,0 +1,11 @@
+/* An analysis as JSON (docs/figures.md). */
+#ifndef PARE_REPORT_ANALYSIS_JSON_H
+#define PARE_REPORT_ANALYSIS_JSON_H
+
+#include "analysis/analysis.h"
+#include "report/json.h"
+
+/* The entry of one mapping. */
+json_object *json_analysis(const struct model *model, const struct analysis *analysis);
+
+#endif
