@@ -13,7 +13,10 @@
 enum target_kind {
     TARGET_CLUSTER,
     TARGET_ACCELERATOR,
+    TARGET_KIND_COUNT,
 };
+
+extern const char *const target_kind_names[TARGET_KIND_COUNT];
 
 /* How a payload becomes bits on the wire. */
 enum framing {
@@ -59,6 +62,7 @@ struct costs {
 
 struct target {
     struct arena arena;
+    const struct source *source;
     const char *name;
     const char *description; /* "" if there is none */
     enum target_kind kind;
@@ -74,10 +78,11 @@ struct target {
 };
 
 /*
- * Reads the file `name` or, if there is none, the shipped target of that name.
+ * Reads the shipped target called `name` or, if there is none, the file of that name.
  * Gives NULL after messages.
  */
 struct target *target_load(const char *name, struct diagnostics *diagnostics);
+/* The source must outlive the result. */
 struct target *target_parse(const struct source *source, struct diagnostics *diagnostics);
 void target_free(struct target *target);
 
