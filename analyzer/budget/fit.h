@@ -5,13 +5,13 @@
 #ifndef PARE_BUDGET_FIT_H
 #define PARE_BUDGET_FIT_H
 
-#include "budget/verdict.h"
+#include "budget/folds.h"
 
 struct fit {
-    struct setup setup; /* its mapping is the one to use: `written` or `folded` */
-    const struct mapping *written;
-    struct mapping folded;
-    int folds_compared; /* 0 unless it was folded for the user */
+    struct arena arena;
+    struct setup setup;            /* its mapping is the one to use */
+    const struct mapping *written; /* the same, unless that one was folded for the user */
+    int folds_compared;
     int folds_given_up; /* others, which took too much work to plan */
 
     struct plan *plan;
@@ -26,5 +26,10 @@ struct fit {
 struct fit *fit_new(struct setup setup, const struct limits *limits,
                     struct diagnostics *diagnostics);
 void fit_free(struct fit *fit);
+
+static inline bool fit_was_folded(const struct fit *fit)
+{
+    return fit->setup.mapping != fit->written;
+}
 
 #endif

@@ -36,7 +36,7 @@ struct trial {
     struct verdict verdict; /* zeroed unless the outcome is OUTCOME_DONE; the caller frees it */
 };
 
-/* Plans each trial in a worker that may do `work` (see base/effort.h). */
-void trials_run(struct trial *trials, size_t count, uint64_t work, const struct limits *limits);
+/* Plans each trial in a worker, which gives up on one that takes many times the usual work. */
+void trials_run(struct trial *trials, size_t count, const struct limits *limits);
 
 #endif

@@ -1,0 +1,149 @@
+/*
+ * The proof counts only values that are held at every size from n up. That count can only grow
+ * with n, whatever the memory of the plan does, so it can be bisected.
+ */
+#include "budget/ceiling.h"
+
+#include "budget/answers.h"
+#include "count/count.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+static const uint64_t CEILING_WORK = 10000000;
+
+/* { [n] -> X[v] } from [parameters] -> { X[v] }, with the other parameters as given. */
+static isl_map *by_size(isl_set *set, const struct model *model, int parameter)
+{
+    isl_map *map = isl_map_from_range(set);
+    for (int i = 0; i < model->parameter_count; i++) {
+        if (i != parameter)
+            map = isl_map_fix_val(map, isl_dim_param, (unsigned)i,
+                                  isl_val_int_from_si(model->ctx, model->parameters[i].value));
+    }
+    map = isl_map_move_dims(map, isl_dim_in, 0, isl_dim_param, (unsigned)parameter, 1);
+    return isl_map_project_out(map, isl_dim_param, 0, (unsigned)model->parameter_count - 1);
+}
+
+isl_set *allowed_sizes(const struct model *model, int parameter)
+{
+    isl_set *sizes = isl_set_from_params(isl_set_copy(model->assumptions));
+    sizes = isl_map_domain(by_size(sizes, model, parameter));
+    return isl_set_lower_bound_si(sizes, isl_dim_set, 0, 0);
+}
+
+/* The values of a variable that some processor holds before the first step or after the last. */
+static isl_set *held_at_an_end(const struct setup *setup, const struct variable *variable)
+{
+    isl_set *held = isl_set_empty(isl_set_get_space(variable->elements));
+    if (!variable->is_input && variable->is_output && setup->mapping->keeps_results)
+        held = isl_set_union(held, isl_set_copy(variable->elements));
+    if (!variable->is_input || setup->mapping->schemes[variable->position].is_lazy)
+        return held;
+    for (int i = 0; i < setup->model->dependence_count; i++) {
+        const struct dependence *dependence = &setup->model->dependences[i];
+        if (dependence->variable == variable)
+            held = isl_set_union(held, isl_map_range(isl_map_copy(dependence->reads)));
+    }
+    return isl_set_coalesce(held);
+}
+
+struct proof {
+    const struct setup *setup;
+    int parameter;
+    int64_t most;
+    isl_set *sizes;
+    isl_map **absent; /* by variable: { [n] -> X[v] : v is not held at an end at size n } */
+    isl_val *capacity;
+};
+
+static isl_val *capacity(const struct setup *setup)
+{
+    const struct mapping *mapping = setup->mapping;
+    isl_ctx *ctx = setup->model->ctx;
+    isl_val *grid = isl_val_one(ctx);
+    for (int axis = 0; axis < mapping->processor_rank; axis++) {
+        int64_t count = mapping->folds ? mapping->folds[axis].processors : setup_processors(setup);
+        grid = isl_val_mul_ui(grid, (unsigned long)count);
+    }
+    grid = isl_val_min(grid, isl_val_int_from_si(ctx, setup_processors(setup)));
+    return isl_val_mul_ui(grid, (unsigned long)target_available(setup->target));
+}
+
+/* The bytes of the inputs, or else of the results, that are held at each of the sizes. */
+static isl_val *lasting_bytes(const struct proof *proof, isl_set *sizes, bool inputs)
+{
+    const struct model *model = proof->setup->model;
+    isl_val *bytes = isl_val_zero(model->ctx);
+    for (int i = 0; i < model->variable_count; i++) {
+        if (model->variables[i].is_input != inputs)
+            continue;
+        isl_set *ever_absent = isl_set_apply(isl_set_copy(sizes), isl_map_copy(proof->absent[i]));
+        isl_val *count = count_points(isl_set_complement(ever_absent));
+        int size = type_facts[model->variables[i].type].bytes;
+        bytes = isl_val_add(bytes, isl_val_mul_ui(count, (unsigned long)size));
+    }
+    return bytes;
+}
+
+static bool none_fits_from(const struct proof *proof, int64_t size)
+{
+    isl_set *sizes = isl_set_lower_bound_val(isl_set_copy(proof->sizes), isl_dim_set, 0,
+                                             isl_val_int_from_si(proof->setup->model->ctx, size));
+    bool proven = isl_set_is_empty(sizes) == isl_bool_true;
+    for (int inputs = 0; inputs < 2 && !proven; inputs++) {
+        isl_val *bytes = lasting_bytes(proof, sizes, inputs);
+        proven = isl_val_gt(bytes, proof->capacity) == isl_bool_true;
+        isl_val_free(bytes);
+    }
+    isl_set_free(sizes);
+    return proven;
+}
+
+static int64_t least_proven(const struct proof *proof)
+{
+    if (!none_fits_from(proof, proof->most))
+        return -1;
+    int64_t unproven = -1;
+    int64_t proven = proof->most;
+    while (proven - unproven > 1) {
+        int64_t size = MIN(unproven + (proven - unproven) / 2, 16 * (unproven + 2));
+        if (none_fits_from(proof, size))
+            proven = size;
+        else
+            unproven = size;
+    }
+    return proven;
+}
+
+static void prove(void *context, int item, FILE *answer)
+{
+    (void)item;
+    struct proof proof = *(const struct proof *)context;
+    const struct model *model = proof.setup->model;
+    proof.sizes = allowed_sizes(model, proof.parameter);
+    proof.capacity = capacity(proof.setup);
+    proof.absent = allocate((size_t)model->variable_count, sizeof(isl_map *));
+    for (int i = 0; i < model->variable_count; i++) {
+        isl_set *held = held_at_an_end(proof.setup, &model->variables[i]);
+        proof.absent[i] = isl_map_complement(by_size(held, model, proof.parameter));
+    }
+    answer_put_real(answer, (double)least_proven(&proof));
+    for (int i = 0; i < model->variable_count; i++)
+        isl_map_free(proof.absent[i]);
+    free(proof.absent);
+    isl_val_free(proof.capacity);
+    isl_set_free(proof.sizes);
+}
+
+int64_t ceiling_find(const struct setup *setup, int parameter, int64_t most,
+                     const struct limits *limits)
+{
+    struct proof proof = {.setup = setup, .parameter = parameter, .most = most};
+    struct job job = {.run = prove, .context = &proof, .work = CEILING_WORK};
+    jobs_run(&job, 1, limits, "bounding the size");
+    char *rest = job.answer;
+    int64_t ceiling = job.outcome == OUTCOME_DONE ? (int64_t)answer_take_real(&rest) : -1;
+    free(job.answer);
+    return ceiling;
+}

@@ -1,0 +1,221 @@
+#include "budget/folds.h"
+
+#include "count/count.h"
+
+#include <isl/ilp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* These keep the list of grids short enough to sort. */
+enum {
+    MOST_SPLIT_AXES = 3,
+    MOST_GRID_PROCESSORS = 1 << 20,
+};
+
+/* { [a] }: the processors before any fold that compute something. */
+static isl_set *virtual_processors(const struct setup *setup)
+{
+    const struct model *model = setup->model;
+    isl_set *all =
+        isl_set_empty(isl_space_set_alloc(model->ctx, 0, (unsigned)setup->mapping->processor_rank));
+    for (int i = 0; i < model->variable_count; i++) {
+        if (model->variables[i].is_input)
+            continue;
+        isl_set *elements = set_at_sizes(isl_set_copy(model->variables[i].elements), model);
+        isl_map *places = map_at_sizes(isl_map_copy(setup->mapping->allocations[i].map), model);
+        all = isl_set_union(all, isl_set_apply(elements, places));
+    }
+    return isl_set_coalesce(all);
+}
+
+bool needs_folding(const struct setup *setup)
+{
+    if (setup->mapping->folds || setup->mapping->processor_rank == 0)
+        return false;
+    isl_val *count = count_points(virtual_processors(setup));
+    bool too_many = isl_val_cmp_si(count, setup_processors(setup)) > 0;
+    isl_val_free(count);
+    return too_many;
+}
+
+/* Processors along each of the axes that are split. */
+struct grid {
+    int64_t counts[MOST_SPLIT_AXES];
+};
+
+/* The longest axes of the allocation. An unused slot has the extent 1. */
+struct axes {
+    int positions[MOST_SPLIT_AXES];
+    int64_t extents[MOST_SPLIT_AXES];
+};
+
+/* From the least coordinate to the greatest, or just more than any grid can have. */
+static int64_t extent(isl_set *used, int axis)
+{
+    isl_val *span = isl_val_sub(isl_set_dim_max_val(isl_set_copy(used), axis),
+                                isl_set_dim_min_val(isl_set_copy(used), axis));
+    double length = isl_val_is_int(span) == isl_bool_true ? isl_val_get_d(span) : 0;
+    isl_val_free(span);
+    return (int64_t)MIN(length, MOST_GRID_PROCESSORS) + 1;
+}
+
+static struct axes longest_axes(const struct setup *setup)
+{
+    isl_set *used = virtual_processors(setup);
+    struct axes axes = {.extents = {1, 1, 1}};
+    for (int axis = 0; axis < setup->mapping->processor_rank; axis++) {
+        int shortest = 0;
+        for (int i = 1; i < MOST_SPLIT_AXES; i++)
+            shortest = axes.extents[i] < axes.extents[shortest] ? i : shortest;
+        int64_t length = extent(used, axis);
+        if (length > axes.extents[shortest]) {
+            axes.positions[shortest] = axis;
+            axes.extents[shortest] = length;
+        }
+    }
+    isl_set_free(used);
+    return axes;
+}
+
+static int64_t grid_size(const struct grid *grid)
+{
+    return grid->counts[0] * grid->counts[1] * grid->counts[2];
+}
+
+static bool can_grow(const struct grid *grid, const struct axes *axes, int64_t processors)
+{
+    int64_t size = grid_size(grid);
+    for (int i = 0; i < MOST_SPLIT_AXES; i++) {
+        if (grid->counts[i] < axes->extents[i] && size + size / grid->counts[i] <= processors)
+            return true;
+    }
+    return false;
+}
+
+static int compare_grids(const void *first, const void *second)
+{
+    const int64_t *a = ((const struct grid *)first)->counts;
+    const int64_t *b = ((const struct grid *)second)->counts;
+    const int64_t differences[] = {grid_size(second) - grid_size(first),
+                                   a[0] + a[1] + a[2] - b[0] - b[1] - b[2], b[0] - a[0],
+                                   b[1] - a[1]};
+    for (size_t i = 0; i < COUNT_OF(differences); i++) {
+        if (differences[i] != 0)
+            return differences[i] < 0 ? -1 : 1;
+    }
+    return 0;
+}
+
+/* The caller frees them. */
+static struct grid *full_grids(const struct axes *axes, int64_t processors, size_t *count)
+{
+    struct grid *grids = NULL;
+    *count = 0;
+    for (int64_t x = 1; x <= MIN(axes->extents[0], processors); x++) {
+        for (int64_t y = 1; y <= MIN(axes->extents[1], processors / x); y++) {
+            struct grid grid = {{x, y, MIN(axes->extents[2], processors / x / y)}};
+            if (can_grow(&grid, axes, processors))
+                continue;
+            grids = grow(grids, *count, sizeof *grids);
+            grids[(*count)++] = grid;
+        }
+    }
+    qsort(checked(grids), *count, sizeof *grids, compare_grids);
+    return grids;
+}
+
+/*
+ * Bit i of `cyclic` makes that axis cyclic. Gives NULL if it is set for an axis that is not split,
+ * or that has a processor for each coordinate, as block does the same there.
+ */
+static struct fold *grid_folds(const struct grid *grid, const struct axes *axes, unsigned cyclic,
+                               int rank, struct arena *arena)
+{
+    struct fold *folds = arena_allocate(arena, (size_t)rank, sizeof *folds);
+    for (int axis = 0; axis < rank; axis++)
+        folds[axis].processors = 1;
+    for (int i = 0; i < MOST_SPLIT_AXES; i++) {
+        bool is_cyclic = cyclic >> i & 1;
+        if (is_cyclic && (grid->counts[i] == 1 || grid->counts[i] == axes->extents[i]))
+            return NULL;
+        if (grid->counts[i] > 1)
+            folds[axes->positions[i]] = (struct fold){grid->counts[i], is_cyclic};
+    }
+    return folds;
+}
+
+size_t folds_list(const struct setup *setup, size_t most, struct arena *arena,
+                  struct mapping **mappings)
+{
+    struct axes axes = longest_axes(setup);
+    size_t grid_count = 0;
+    struct grid *grids =
+        full_grids(&axes, MIN(setup_processors(setup), MOST_GRID_PROCESSORS), &grid_count);
+    *mappings = arena_allocate(arena, most, sizeof **mappings);
+    size_t count = 0;
+    for (size_t i = 0; i < grid_count; i++) {
+        for (unsigned cyclic = 0; cyclic < 1U << MOST_SPLIT_AXES && count < most; cyclic++) {
+            struct mapping folded = *setup->mapping;
+            folded.folds = grid_folds(&grids[i], &axes, cyclic, folded.processor_rank, arena);
+            if (folded.folds)
+                (*mappings)[count++] = folded;
+        }
+    }
+    free(grids);
+    return count;
+}
+
+/* Takes the trial's verdict. */
+static void consider(struct fold_choice *choice, struct trial *trial)
+{
+    if (trial->outcome == OUTCOME_OUT_OF_TIME || trial->outcome == OUTCOME_OUT_OF_MEMORY) {
+        choice->outcome = trial->outcome;
+    } else if (trial->outcome != OUTCOME_DONE) {
+        choice->given_up++;
+    } else if (choice->compared++ == 0 ||
+               isl_val_lt(trial->verdict.allocated_bytes, choice->verdict.allocated_bytes)) {
+        verdict_free(&choice->verdict);
+        choice->mapping = trial->setup.mapping;
+        choice->verdict = trial->verdict;
+    } else {
+        verdict_free(&trial->verdict);
+    }
+}
+
+struct fold_choice folds_choose(const struct setup *setup, size_t most,
+                                struct arena *arena, const struct limits *limits)
+{
+    struct mapping *mappings = NULL;
+    size_t count = folds_list(setup, most, arena, &mappings);
+    struct trial *trials = allocate(count, sizeof *trials);
+    for (size_t i = 0; i < count; i++) {
+        trials[i].setup = *setup;
+        trials[i].setup.mapping = &mappings[i];
+    }
+    trials_run(trials, count, limits);
+    struct fold_choice choice = {.mapping = &mappings[0]};
+    for (size_t i = 0; i < count; i++)
+        consider(&choice, &trials[i]);
+    free(trials);
+    return choice;
+}
+
+char *folds_text(const struct mapping *mapping)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = checked(open_memstream(&text, &length));
+    fputs("grid: [", out);
+    for (int axis = 0; axis < mapping->processor_rank; axis++)
+        fprintf(out, "%s%lld", axis ? ", " : "", (long long)mapping->folds[axis].processors);
+    fputs("], fold: [", out);
+    for (int axis = 0; axis < mapping->processor_rank; axis++) {
+        int64_t block = mapping->folds[axis].cycle_block;
+        fprintf(out, "%s%s", axis ? ", " : "", block ? "cyclic" : "block");
+        if (block > 1)
+            fprintf(out, "(%lld)", (long long)block);
+    }
+    fputc(']', out);
+    return checked(fclose(out) == 0 ? text : NULL);
+}

@@ -1,0 +1,244 @@
+/*
+ * Climbs a ladder of sizes to its top, past any that miss; bisects above the highest rung that
+ * fits; then plans the next sizes one by one, and goes on from any of them that fits.
+ *
+ * Where a mapping is folded for the user, comparing all folds at each size would take too long.
+ * The search keeps to one fold, and compares them all only at the sizes just above its result.
+ */
+#include "budget/largest.h"
+
+#include "budget/ceiling.h"
+
+#include <isl/ilp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    LADDER_FACTOR = 8,
+    SCANNED_SIZES = 16, /* also more than the ladder has rungs */
+    REFOLDED_SIZES = 2,
+    MOST_RESTARTS = 16,
+};
+
+enum finding {
+    FITS,
+    MISSES,
+    FOLD_MISSES, /* with the one fold that was tried */
+    UNKNOWN,
+};
+
+struct probe {
+    int64_t size;
+    enum finding finding;
+};
+
+struct search {
+    struct setup setup; /* with the mapping as written */
+    const struct limits *limits;
+    struct arena arena;
+    isl_set *sizes;
+    const struct mapping *fold; /* the one to keep to, or NULL */
+    size_t probe_count;
+    struct probe *probes;
+    struct largest result;
+};
+
+/* The least size from `size` up that is not yet ruled out or past the search, or else -1. */
+static int64_t next_size(const struct search *search, int64_t size)
+{
+    isl_set *later = isl_set_lower_bound_val(isl_set_copy(search->sizes), isl_dim_set, 0,
+                                             isl_val_int_from_si(search->setup.model->ctx, size));
+    isl_val *least = isl_set_dim_min_val(later, 0);
+    int64_t end = search->result.ceiling < 0 ? MOST_SEARCHED_SIZE + 1 : search->result.ceiling;
+    bool exists = isl_val_is_int(least) == isl_bool_true && isl_val_cmp_si(least, end) < 0;
+    size = exists ? isl_val_get_num_si(least) : -1;
+    isl_val_free(least);
+    return size;
+}
+
+static struct probe *find_probe(const struct search *search, int64_t size)
+{
+    for (size_t i = 0; i < search->probe_count; i++) {
+        if (search->probes[i].size == size)
+            return &search->probes[i];
+    }
+    return NULL;
+}
+
+static void record(struct search *search, int64_t size, enum finding finding, enum outcome outcome)
+{
+    struct probe *probe = find_probe(search, size);
+    if (!probe) {
+        search->probes = grow(search->probes, search->probe_count, sizeof *search->probes);
+        probe = &search->probes[search->probe_count++];
+    }
+    *probe = (struct probe){size, outcome == OUTCOME_DONE ? finding : UNKNOWN};
+    if (probe->finding == FITS)
+        search->result.size = MAX(search->result.size, size);
+    if (outcome == OUTCOME_OUT_OF_TIME)
+        search->result.outcome = outcome;
+}
+
+static struct setup at_size(struct search *search, int64_t size)
+{
+    struct model *model = arena_allocate(&search->arena, 1, sizeof *model);
+    *model = *search->setup.model;
+    size_t bytes = (size_t)model->parameter_count * sizeof *model->parameters;
+    model->parameters = memcpy(arena_allocate(&search->arena, bytes, 1), model->parameters, bytes);
+    model->parameters[search->result.parameter].value = size;
+    struct setup setup = search->setup;
+    setup.model = model;
+    return setup;
+}
+
+/* The fold to keep to or, if `check` would not try that one at this size, the first that it would. */
+static const struct mapping *one_fold(struct search *search, const struct setup *setup)
+{
+    struct mapping *folds = NULL;
+    size_t count = folds_list(setup, MOST_FOLDS, &search->arena, &folds);
+    size_t bytes = (size_t)setup->mapping->processor_rank * sizeof(struct fold);
+    for (size_t i = 0; search->fold && i < count; i++) {
+        if (memcmp(folds[i].folds, search->fold->folds, bytes) == 0)
+            return search->fold;
+    }
+    return &folds[0];
+}
+
+/* Plans those of the sizes that are new, at most SCANNED_SIZES. */
+static void probe_sizes(struct search *search, const int64_t *sizes, size_t count)
+{
+    struct trial trials[SCANNED_SIZES];
+    size_t planned = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (find_probe(search, sizes[i]))
+            continue;
+        struct setup setup = at_size(search, sizes[i]);
+        if (needs_folding(&setup))
+            setup.mapping = one_fold(search, &setup);
+        trials[planned++].setup = setup;
+    }
+    trials_run(trials, planned, search->limits);
+    for (size_t i = 0; i < planned; i++) {
+        const struct setup *setup = &trials[i].setup;
+        enum finding miss = setup->mapping == search->setup.mapping ? MISSES : FOLD_MISSES;
+        record(search, setup->model->parameters[search->result.parameter].value,
+               trials[i].verdict.fits ? FITS : miss, trials[i].outcome);
+        verdict_free(&trials[i].verdict);
+    }
+}
+
+/* Compares all folds at one size. If one fits, the search starts over with that one. */
+static void refold(struct search *search, int64_t size)
+{
+    struct setup setup = at_size(search, size);
+    struct fold_choice choice = folds_choose(&setup, MOST_FOLDS, &search->arena, search->limits);
+    bool fits = choice.verdict.fits;
+    verdict_free(&choice.verdict);
+    record(search, size, fits ? FITS : choice.compared ? MISSES : UNKNOWN, choice.outcome);
+    if (!fits)
+        return;
+    search->fold = choice.mapping;
+    size_t kept = 0;
+    for (size_t i = 0; i < search->probe_count; i++) {
+        if (search->probes[i].finding != FOLD_MISSES)
+            search->probes[kept++] = search->probes[i];
+    }
+    search->probe_count = kept;
+}
+
+static void climb(struct search *search)
+{
+    int64_t sizes[SCANNED_SIZES];
+    size_t count = 0;
+    for (int64_t size = next_size(search, search->result.size + 1); size >= 0;) {
+        sizes[count++] = size;
+        int64_t rung = MIN(MAX(size * LADDER_FACTOR, 1), MOST_SEARCHED_SIZE);
+        size = next_size(search, MAX(rung, size + 1));
+        size = count < COUNT_OF(sizes) ? size : -1;
+    }
+    probe_sizes(search, sizes, count);
+}
+
+static void bisect(struct search *search)
+{
+    struct largest *result = &search->result;
+    int64_t high = result->ceiling < 0 ? MOST_SEARCHED_SIZE + 1 : result->ceiling;
+    for (size_t i = 0; i < search->probe_count; i++) {
+        if (search->probes[i].size > result->size)
+            high = MIN(high, search->probes[i].size);
+    }
+    while (high - result->size > 1 && result->outcome == OUTCOME_DONE) {
+        int64_t middle = result->size + (high - result->size) / 2;
+        int64_t size = next_size(search, middle);
+        if (0 <= size && size < high)
+            probe_sizes(search, &size, 1);
+        if (result->size < middle)
+            high = middle;
+    }
+}
+
+/* Plans the sizes just above the largest so far, and tells whether one of them fits. */
+static bool scan(struct search *search)
+{
+    int64_t before = search->result.size;
+    int64_t sizes[SCANNED_SIZES];
+    size_t count = 0;
+    for (int64_t size = before; count < COUNT_OF(sizes) && (size = next_size(search, size + 1)) >= 0;)
+        sizes[count++] = size;
+    probe_sizes(search, sizes, count);
+    for (size_t i = 0; i < MIN(count, REFOLDED_SIZES) && search->result.size == before; i++) {
+        if (find_probe(search, sizes[i])->finding == FOLD_MISSES)
+            refold(search, sizes[i]);
+    }
+    return search->result.size > before;
+}
+
+static void summarize(struct search *search)
+{
+    struct largest *result = &search->result;
+    int64_t next = next_size(search, result->size + 1);
+    for (const struct probe *probe = NULL;
+         (probe = find_probe(search, next)) && probe->finding == MISSES;) {
+        result->misses_through = next;
+        next = next_size(search, next + 1);
+    }
+    result->is_proven = next < 0 && result->ceiling >= 0;
+    for (size_t i = 0; i < search->probe_count; i++) {
+        struct probe probe = search->probes[i];
+        if (probe.finding == MISSES && probe.size < result->size)
+            result->smaller_miss = MAX(result->smaller_miss, probe.size);
+        if (probe.finding != UNKNOWN && probe.size > MAX(result->size, result->misses_through)) {
+            result->sampled++;
+            result->sampled_through = MAX(result->sampled_through, probe.size);
+        }
+    }
+}
+
+struct largest largest_find(const struct fit *fit, int parameter, const struct limits *limits)
+{
+    struct search search = {
+        .setup = fit->setup,
+        .limits = limits,
+        .sizes = allowed_sizes(fit->setup.model, parameter),
+        .fold = fit_was_folded(fit) ? fit->setup.mapping : NULL,
+        .result = {parameter, .size = -1, .misses_through = -1, .sampled_through = -1,
+                   .smaller_miss = -1},
+    };
+    search.setup.mapping = fit->written;
+    search.result.ceiling = ceiling_find(&search.setup, parameter, MOST_SEARCHED_SIZE, limits);
+    int64_t given = fit->setup.model->parameters[parameter].value;
+    if (given >= 0 && given <= MOST_SEARCHED_SIZE)
+        record(&search, given, fit->verdict.fits ? FITS : MISSES, OUTCOME_DONE);
+    climb(&search);
+    for (int round = 0; round < MOST_RESTARTS && search.result.outcome == OUTCOME_DONE; round++) {
+        bisect(&search);
+        if (!scan(&search))
+            break;
+    }
+    summarize(&search);
+    free(search.probes);
+    isl_set_free(search.sizes);
+    arena_free(&search.arena);
+    return search.result;
+}

@@ -1,0 +1,27 @@
+/*
+ * The largest value of one parameter at which a mapping fits. Memory need not grow steadily with
+ * the size, so the result keeps what was proven apart from what was only sampled.
+ */
+#ifndef PARE_BUDGET_LARGEST_H
+#define PARE_BUDGET_LARGEST_H
+
+#include "budget/fit.h"
+
+#define MOST_SEARCHED_SIZE (INT64_C(1) << 40)
+
+/* Sizes are those from 0 up that meet `assume`. -1 stands for none. */
+struct largest {
+    int parameter;
+    int64_t size;           /* the largest that was planned and fits */
+    int64_t misses_through; /* every size above `size` up to this one was planned and does not */
+    int64_t ceiling;        /* no size from this one up can fit (see ceiling.h) */
+    bool is_proven;         /* these two leave no size out */
+    int sampled;            /* other sizes above `size` that were tried, and did not fit */
+    int64_t sampled_through; /* the greatest of those */
+    int64_t smaller_miss;    /* a size below `size` that was seen not to fit */
+    enum outcome outcome;    /* not OUTCOME_DONE if a limit cut the search short */
+};
+
+struct largest largest_find(const struct fit *fit, int parameter, const struct limits *limits);
+
+#endif

@@ -1,0 +1,76 @@
+#include "budget/verdict.h"
+
+#include "budget/answers.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+static const uint64_t TRIAL_WORK = 30000000;
+
+int64_t setup_processors(const struct setup *setup)
+{
+    int64_t processors = setup->target->processors;
+    return setup->backend == BACKEND_BUS ? MIN(processors, BUS_MOST_NODES) : processors;
+}
+
+/* Takes the values. */
+static struct verdict judge(const struct setup *setup, isl_val *allocated, isl_val *processors)
+{
+    struct verdict verdict = {
+        .allocated_bytes = allocated,
+        .processors = processors,
+        .has_room = isl_val_cmp_si(allocated, target_available(setup->target)) <= 0,
+        .has_processors = isl_val_cmp_si(processors, setup_processors(setup)) <= 0,
+    };
+    verdict.fits = verdict.has_room && verdict.has_processors;
+    return verdict;
+}
+
+struct verdict verdict_of(const struct setup *setup, const struct plan *plan)
+{
+    struct runtime_size runtime =
+        runtime_size(setup->backend, setup->target, plan->longest_message);
+    isl_val *allocated = isl_val_add_ui(isl_val_copy(plan->memory_bytes),
+                                        (unsigned long)(runtime.message_bytes + runtime.state_bytes));
+    return judge(setup, allocated, isl_val_copy(plan->processor_count));
+}
+
+void verdict_free(struct verdict *verdict)
+{
+    isl_val_free(verdict->allocated_bytes);
+    isl_val_free(verdict->processors);
+    *verdict = (struct verdict){0};
+}
+
+static void plan_trial(void *context, int item, FILE *answer)
+{
+    const struct setup *setup = &((const struct trial *)context)[item].setup;
+    struct plan *plan = plan_new(setup->model, setup->mapping);
+    struct verdict verdict = plan ? verdict_of(setup, plan) : (struct verdict){0};
+    answer_put_integer(answer, verdict.allocated_bytes);
+    answer_put_integer(answer, verdict.processors);
+    verdict_free(&verdict);
+    plan_free(plan);
+}
+
+static struct verdict take_verdict(const struct setup *setup, char *answer)
+{
+    isl_val *allocated = answer_take_integer(&answer, setup->model->ctx);
+    return judge(setup, allocated, answer_take_integer(&answer, setup->model->ctx));
+}
+
+void trials_run(struct trial *trials, size_t count, const struct limits *limits)
+{
+    struct job *jobs = allocate(count, sizeof *jobs);
+    for (size_t i = 0; i < count; i++)
+        jobs[i] = (struct job){.run = plan_trial, .context = trials, .item = (int)i, .work = TRIAL_WORK};
+    jobs_run(jobs, count, limits, "trying changes");
+    for (size_t i = 0; i < count; i++) {
+        trials[i].outcome = jobs[i].outcome;
+        trials[i].verdict = jobs[i].outcome == OUTCOME_DONE
+                                ? take_verdict(&trials[i].setup, jobs[i].answer)
+                                : (struct verdict){0};
+        free(jobs[i].answer);
+    }
+    free(jobs);
+}
