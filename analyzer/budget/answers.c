@@ -1,5 +1,6 @@
 #include "budget/answers.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,6 +16,8 @@ void answer_put_integer(FILE *answer, isl_val *value)
 
 void answer_put_real(FILE *answer, double value)
 {
+    if (!isfinite(value))
+        _exit(EXIT_FAILURE);
     fprintf(answer, "%a\n", value);
 }
 

@@ -5,7 +5,7 @@
 #include <isl/val.h>
 #include <stdio.h>
 
-/* NULL, which a failed library call gives, ends the worker as a failure. */
+/* NULL and NaN, which stand for a failed library call, end the worker as a failure. */
 void answer_put_integer(FILE *answer, __isl_keep isl_val *value);
 void answer_put_real(FILE *answer, double value);
 

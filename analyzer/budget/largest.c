@@ -208,7 +208,8 @@ static void summarize(struct search *search)
         struct probe probe = search->probes[i];
         if (probe.finding == MISSES && probe.size < result->size)
             result->smaller_miss = MAX(result->smaller_miss, probe.size);
-        if (probe.finding != UNKNOWN && probe.size > MAX(result->size, result->misses_through)) {
+        bool is_open = next >= 0 && probe.size >= next && next_size(search, probe.size) >= 0;
+        if (is_open && probe.finding != UNKNOWN) {
             result->sampled++;
             result->sampled_through = MAX(result->sampled_through, probe.size);
         }

@@ -1,0 +1,245 @@
+/*
+ * A step lasts as long as its slowest processor takes. Where the steps are too many to visit, note
+ * that their sum is the sum over all computations of
+ *
+ *     cycles of the computation * slowest processor's cycles / all processors' cycles
+ *
+ * in the computation's step. That ratio lies between 1 / processors and 1, so a few computations
+ * spread over each equation give its mean well, however unequal the steps are.
+ */
+#include "budget/cycles.h"
+
+#include "count/count.h"
+#include "count/images.h"
+
+#include <isl/ilp.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    MOST_EVALUATIONS = 10000, /* of a count, for one equation on one processor in one step */
+    LEAST_SAMPLES = 8,
+    MOST_SAMPLES = 64,
+};
+
+static double operation_cycles(const struct expr *expr, const struct costs *costs)
+{
+    const struct operation_costs *own = expr->operand_type == TYPE_F64   ? &costs->f64
+                                        : expr->operand_type == TYPE_F32 ? &costs->f32
+                                                                         : &costs->integer;
+    switch (expr->kind) {
+    case EXPR_MULTIPLY:
+        return own->multiply;
+    case EXPR_DIVIDE:
+    case EXPR_REMAINDER:
+    case EXPR_FLOOR_DIV:
+    case EXPR_CEIL_DIV:
+    case EXPR_MOD:
+    case EXPR_SQRT:
+        return own->divide;
+    case EXPR_EXP:
+    case EXPR_LOG:
+    case EXPR_SIN:
+    case EXPR_COS:
+    case EXPR_POW:
+        return own->function;
+    default:
+        return own->add;
+    }
+}
+
+static double expr_cycles(const struct expr *expr, const struct costs *costs)
+{
+    if (expr->kind == EXPR_REFERENCE || expr->operand_count == 0)
+        return 0;
+    double cycles = operation_cycles(expr, costs);
+    for (int i = 0; i < expr->operand_count; i++)
+        cycles += expr_cycles(expr->operands[i], costs);
+    return cycles;
+}
+
+double equation_cycles(const struct equation *equation, const struct costs *costs)
+{
+    return expr_cycles(equation->value, costs) + costs->access * (equation->dependence_count + 1);
+}
+
+/* One equation's work. */
+struct load {
+    double each; /* cycles */
+    double all;
+    isl_map *times;            /* { [indices] -> [t] } */
+    isl_pw_qpolynomial *count; /* { [p, t] -> instances } */
+};
+
+struct workload {
+    const struct plan *plan;
+    struct load *loads; /* by equation */
+    double all;
+    size_t processor_count;
+    isl_point **processors;
+};
+
+/* Takes the value. */
+static double real(isl_val *value)
+{
+    double result = isl_val_is_int(value) == isl_bool_true ? isl_val_get_d(value) : NAN;
+    isl_val_free(value);
+    return result;
+}
+
+static void locate_load(struct load *load, const struct plan *plan, const struct equation *equation)
+{
+    isl_map *writes = map_at_sizes(isl_map_copy(equation->writes), plan->model);
+    isl_map *positions = isl_map_apply_range(
+        isl_map_copy(writes), spacetime_productions(plan->spacetime, equation->variable));
+    load->count = count_images(isl_map_flatten_domain(isl_map_reverse(positions)));
+    load->times = isl_map_apply_range(
+        writes, isl_map_copy(plan->spacetime->times[equation->variable->position]));
+}
+
+/* Copies the first `count` coordinates of `from` to `offset` and on. */
+static isl_point *overwrite(isl_point *point, int offset, isl_point *from, int count)
+{
+    for (int i = 0; i < count; i++)
+        point = isl_point_set_coordinate_val(point, isl_dim_set, offset + i,
+                                             isl_point_get_coordinate_val(from, isl_dim_set, i));
+    return point;
+}
+
+struct step_cycles {
+    double slowest;
+    double all;
+};
+
+static struct step_cycles step_cycles(const struct workload *work, isl_point *time)
+{
+    const struct mapping *mapping = work->plan->mapping;
+    isl_point *position = isl_point_zero(isl_pw_qpolynomial_get_domain_space(work->loads[0].count));
+    position = overwrite(position, mapping->processor_rank, time, mapping->time_rank);
+    struct step_cycles step = {0};
+    for (size_t p = 0; p < work->processor_count; p++) {
+        position = overwrite(position, 0, work->processors[p], mapping->processor_rank);
+        double cycles = 0;
+        for (int i = 0; i < work->plan->model->equation_count; i++)
+            cycles += work->loads[i].each * count_at(work->loads[i].count, position);
+        step.slowest = MAX(step.slowest, cycles);
+        step.all += cycles;
+    }
+    isl_point_free(position);
+    return step;
+}
+
+static double walk_steps(const struct workload *work, isl_set *times)
+{
+    size_t count = 0;
+    isl_point **steps = points_list(isl_set_copy(times), &count);
+    double cycles = steps ? 0 : NAN;
+    for (size_t i = 0; i < count; i++)
+        cycles += step_cycles(work, steps[i]).slowest;
+    points_free(steps, count);
+    return cycles;
+}
+
+/* The first axis is cut evenly. Along the others, multiples of irrational numbers leave no gaps. */
+static double spread(int axis, int sample, int samples)
+{
+    static const int primes[] = {2, 3, 5, 7, 11, 13, 17, 19};
+    double step = axis == 0 ? 1.0 / samples : sqrt(primes[(size_t)(axis - 1) % COUNT_OF(primes)]);
+    return fmod((sample + 0.5) * step, 1);
+}
+
+/* Fixes one axis at `fraction` of its range or just past it, and multiplies `*weight` by that range. */
+static isl_set *fix_at(isl_set *set, int axis, double fraction, double *weight)
+{
+    enum {
+        PARTS = 1000003
+    };
+    isl_val *low = isl_set_dim_min_val(isl_set_copy(set), axis);
+    isl_val *high = isl_set_dim_max_val(isl_set_copy(set), axis);
+    isl_val *range = isl_val_add_ui(isl_val_sub(high, isl_val_copy(low)), 1);
+    *weight *= real(isl_val_copy(range));
+    isl_val *offset = isl_val_mul_ui(range, (unsigned long)(fraction * PARTS));
+    isl_val *from = isl_val_add(low, isl_val_floor(isl_val_div_ui(offset, PARTS)));
+    set = isl_set_lower_bound_val(set, isl_dim_set, (unsigned)axis, from);
+    isl_val *first = isl_set_dim_min_val(isl_set_copy(set), axis);
+    return isl_set_fix_val(set, isl_dim_set, (unsigned)axis, first);
+}
+
+/* The mean of slowest / all over the steps of the equation's instances. */
+static double mean_ratio(const struct workload *work, const struct load *load, int samples)
+{
+    isl_set *instances = isl_map_domain(isl_map_copy(load->times));
+    double sum = 0;
+    double weights = 0;
+    for (int sample = 0; sample < samples; sample++) {
+        isl_set *one = isl_set_copy(instances);
+        double weight = 1;
+        for (int axis = 0; axis < isl_set_dim(instances, isl_dim_set); axis++)
+            one = fix_at(one, axis, spread(axis, sample, samples), &weight);
+        isl_point *time = isl_set_sample_point(isl_set_apply(one, isl_map_copy(load->times)));
+        struct step_cycles step = step_cycles(work, time);
+        isl_point_free(time);
+        sum += weight * step.slowest / step.all;
+        weights += weight;
+    }
+    isl_set_free(instances);
+    return sum / weights;
+}
+
+static double sample_steps(const struct workload *work, double affordable)
+{
+    double samples = MAX(LEAST_SAMPLES, MIN(affordable, MOST_SAMPLES));
+    double cycles = 0;
+    for (int i = 0; i < work->plan->model->equation_count; i++) {
+        const struct load *load = &work->loads[i];
+        if (load->all > 0)
+            cycles += load->all * mean_ratio(work, load, (int)ceil(samples * load->all / work->all));
+    }
+    return cycles;
+}
+
+static struct computing in_parallel(struct workload *work)
+{
+    const struct plan *plan = work->plan;
+    const struct model *model = plan->model;
+    isl_set *times =
+        isl_set_empty(isl_space_set_alloc(model->ctx, 0, (unsigned)plan->mapping->time_rank));
+    for (int i = 0; i < model->equation_count; i++) {
+        locate_load(&work->loads[i], plan, &model->equations[i]);
+        times = isl_set_union(times, isl_map_range(isl_map_copy(work->loads[i].times)));
+    }
+    times = isl_set_coalesce(times);
+    work->processors = points_list(isl_set_copy(plan->processors), &work->processor_count);
+    double affordable = MOST_EVALUATIONS / ((double)work->processor_count * model->equation_count);
+    double steps = real(count_points(isl_set_copy(times)));
+    struct computing computing = {.is_sampled = steps > MAX(affordable, LEAST_SAMPLES)};
+    computing.cycles = !work->processors      ? NAN
+                       : computing.is_sampled ? sample_steps(work, affordable)
+                                              : walk_steps(work, times);
+    isl_set_free(times);
+    points_free(work->processors, work->processor_count);
+    for (int i = 0; i < model->equation_count; i++) {
+        isl_map_free(work->loads[i].times);
+        isl_pw_qpolynomial_free(work->loads[i].count);
+    }
+    return computing;
+}
+
+struct computing computing_find(const struct plan *plan, const struct costs *costs)
+{
+    const struct model *model = plan->model;
+    struct workload work = {plan, .loads = allocate((size_t)model->equation_count,
+                                                    sizeof(struct load))};
+    for (int i = 0; i < model->equation_count; i++) {
+        isl_set *instances = set_at_sizes(isl_set_copy(model->equations[i].instances), model);
+        work.loads[i].each = equation_cycles(&model->equations[i], costs);
+        work.loads[i].all = work.loads[i].each * real(count_points(instances));
+        work.all += work.loads[i].all;
+    }
+    struct computing computing = {.cycles = work.all};
+    if (work.all > 0 && isl_val_cmp_si(plan->processor_count, 1) > 0)
+        computing = in_parallel(&work);
+    free(work.loads);
+    return computing;
+}

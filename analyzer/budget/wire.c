@@ -1,0 +1,315 @@
+/*
+ * A message's last frame is seldom full, and a roll call depends on the frames before it, so exact
+ * figures take a walk through the messages in order. Where they are too many for that, those of
+ * each route and phase are taken to be equally long.
+ */
+#include "budget/wire.h"
+
+#include "budget/frames.h"
+#include "count/count.h"
+#include "count/images.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    MOST_WALKED = 20000, /* messages, each counted once for each variable that it may carry */
+    PHASE_COUNT = PHASE_RETURN + 1,
+    STREAM_COUNT = PHASE_COUNT * ROUTE_COUNT,
+};
+
+static const double MOST_EXACT_BYTES = 0x1p40; /* keeps every sum of bits exact as a double */
+
+/* The messages of one phase and route. Streams are numbered in their order within a step. */
+struct stream {
+    int part_count;
+    isl_map **parts; /* by variable carried: { [t, sender, receiver if any] -> X[v] } */
+    int *value_bytes;
+    isl_set *messages;
+    double message_count;
+    double bytes;
+};
+
+struct wire {
+    const struct fit *fit;
+    enum delivery delivery;
+    int header;
+    int capacity;     /* of a frame, less the header */
+    double in_window; /* frames since the last roll call */
+    double logged;    /* their bytes */
+    struct wire_totals totals;
+};
+
+/* { [[t] -> [sender]] -> [p] -> X[v] }, flattened: the other processors that read in t's period. */
+static isl_map *by_receiver(const struct plan *plan, const struct transfer *transfer)
+{
+    int time_rank = plan->mapping->time_rank;
+    int processor_rank = plan->mapping->processor_rank;
+    int key_rank = isl_map_dim(transfer->values, isl_dim_in);
+    isl_map *sent = isl_map_flatten_range(isl_map_reverse(isl_map_copy(transfer->values)));
+    isl_map *both = isl_map_flat_range_product(
+        sent, spacetime_all_reads(plan->spacetime, transfer->variable));
+    int read_time = key_rank + processor_rank;
+    for (int i = 0; i < plan->mapping->schemes[transfer->variable->position].period_rank; i++)
+        both = isl_map_equate(both, isl_dim_out, i, isl_dim_out, read_time + i);
+    both = isl_map_project_out(both, isl_dim_out, (unsigned)read_time, (unsigned)time_rank);
+    if (transfer->route == ROUTE_VALUES) {
+        isl_map *to_self = isl_map_universe(isl_map_get_space(both));
+        for (int i = 0; i < processor_rank; i++)
+            to_self = isl_map_equate(to_self, isl_dim_out, time_rank + i, isl_dim_out, key_rank + i);
+        both = isl_map_subtract(both, to_self);
+    }
+    return isl_map_coalesce(isl_map_reverse(both));
+}
+
+/* Adds a transfer to its stream, and gives its bytes. */
+static isl_val *add_part(struct stream *stream, const struct wire *wire,
+                         const struct transfer *transfer)
+{
+    isl_map *part = wire->delivery == DELIVERY_POINT_TO_POINT && transfer->route != ROUTE_RESULTS
+                        ? by_receiver(wire->fit->plan, transfer)
+                        : isl_map_flatten_domain(isl_map_copy(transfer->values));
+    int size = type_facts[transfer->variable->type].bytes;
+    size_t count = (size_t)stream->part_count++;
+    stream->parts = grow(stream->parts, count, sizeof(isl_map *));
+    stream->value_bytes = grow(stream->value_bytes, count, sizeof *stream->value_bytes);
+    stream->parts[count] = part;
+    stream->value_bytes[count] = size;
+    isl_set *messages = isl_map_domain(isl_map_copy(part));
+    stream->messages = count ? isl_set_union(stream->messages, messages) : messages;
+    isl_val *bytes =
+        isl_val_mul_ui(count_points(isl_map_wrap(isl_map_copy(part))), (unsigned long)size);
+    stream->bytes += bytes ? isl_val_get_d(bytes) : NAN;
+    return bytes;
+}
+
+static void count_messages(struct stream *stream)
+{
+    stream->messages = isl_set_coalesce(stream->messages);
+    isl_val *count = count_points(isl_set_copy(stream->messages));
+    stream->message_count = count ? isl_val_get_d(count) : NAN;
+    isl_val_free(count);
+}
+
+static void stream_free(struct stream *stream)
+{
+    for (int i = 0; i < stream->part_count; i++)
+        isl_map_free(stream->parts[i]);
+    free(stream->parts);
+    free(stream->value_bytes);
+    isl_set_free(stream->messages);
+}
+
+static void occupy_bus(struct wire *wire, double frames, int payload)
+{
+    const struct fit *fit = wire->fit;
+    const struct bus *bus = &fit->setup.target->bus;
+    /* In the protocol of the `bus` back end, all the other nodes and the host hear each frame. */
+    if (bus->repeats_broadcasts && wire->delivery == DELIVERY_BROADCAST &&
+        fit->setup.backend == BACKEND_BUS)
+        frames *= isl_val_get_d(fit->plan->processor_count);
+    struct frame_cost cost = frame_cost(bus, payload);
+    wire->totals.bus_bits += frames * cost.bits;
+    wire->totals.bus_seconds += frames * cost.seconds;
+}
+
+static void call_roll(struct wire *wire, double times)
+{
+    if (wire->fit->setup.backend != BACKEND_BUS)
+        return;
+    double frames = times * (isl_val_get_d(wire->fit->plan->processor_count) + 1);
+    wire->totals.roll_call_frames += frames;
+    occupy_bus(wire, frames, BUS_ROLL_CALL_BYTES);
+}
+
+static double frames_until_roll_call(const struct wire *wire, double logged_each)
+{
+    double room = (double)wire->fit->runtime.window_bytes - wire->logged;
+    return MIN(BUS_WINDOW_FRAMES - wire->in_window, ceil(room / logged_each));
+}
+
+static void fill_window(struct wire *wire, double frames, double payload)
+{
+    if (wire->fit->setup.backend != BACKEND_BUS)
+        return;
+    double logged_each = payload + BUS_LOG_BYTES;
+    double first = frames_until_roll_call(wire, logged_each);
+    if (frames >= first) {
+        wire->in_window = wire->logged = 0;
+        double each = frames_until_roll_call(wire, logged_each);
+        call_roll(wire, 1 + floor((frames - first) / each));
+        frames = fmod(frames - first, each);
+    }
+    wire->in_window += frames;
+    wire->logged += frames * logged_each;
+}
+
+static void send_frames(struct wire *wire, enum route route, double frames, int content)
+{
+    double host_bit_rate = wire->fit->setup.target->host_bit_rate;
+    wire->totals.frames[route] += frames;
+    if (route != ROUTE_VALUES && host_bit_rate > 0)
+        wire->totals.host_seconds += frames * (wire->header + content) * 8 / host_bit_rate;
+    else
+        occupy_bus(wire, frames, wire->header + content);
+}
+
+/* Sends `count` messages of `bytes` each. */
+static void send_messages(struct wire *wire, enum route route, double count, double bytes)
+{
+    double rest = fmod(bytes, wire->capacity);
+    send_frames(wire, route, count * (bytes - rest) / wire->capacity, wire->capacity);
+    if (rest > 0)
+        send_frames(wire, route, count, (int)rest);
+}
+
+static void estimate(struct wire *wire, const struct stream *streams)
+{
+    double bytes = 0;
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        double count = streams[i].message_count;
+        if (count != 0)
+            send_messages(wire, i % ROUTE_COUNT, count, round(streams[i].bytes / count));
+        bytes += streams[i].bytes;
+    }
+    double frames = wire_frames(&wire->totals) - wire->totals.roll_call_frames;
+    fill_window(wire, frames, wire->header + bytes / frames);
+}
+
+struct message {
+    isl_point *key;
+    int stream;
+    double bytes;
+};
+
+static int compare_coordinates(isl_point *a, isl_point *b, int from, int to)
+{
+    int order = 0;
+    for (int i = from; i < to && order == 0; i++) {
+        isl_val *x = isl_point_get_coordinate_val(a, isl_dim_set, i);
+        isl_val *y = isl_point_get_coordinate_val(b, isl_dim_set, i);
+        order = isl_val_gt(x, y) - isl_val_lt(x, y);
+        isl_val_free(x);
+        isl_val_free(y);
+    }
+    return order;
+}
+
+static int compare_messages(const void *first, const void *second, void *time_rank)
+{
+    const struct message *a = first;
+    const struct message *b = second;
+    int order = compare_coordinates(a->key, b->key, 0, *(int *)time_rank);
+    if (order != 0 || a->stream != b->stream)
+        return order ? order : a->stream - b->stream;
+    isl_space *space = isl_point_get_space(a->key);
+    int rank = isl_space_dim(space, isl_dim_set);
+    isl_space_free(space);
+    return compare_coordinates(a->key, b->key, *(int *)time_rank, rank);
+}
+
+/* Writes the stream's messages, which own their keys, and gives their number. */
+static size_t list_messages(const struct stream *stream, int number, struct message *messages)
+{
+    size_t count = 0;
+    isl_point **keys = points_list(isl_set_copy(stream->messages), &count);
+    if (count != (size_t)stream->message_count) {
+        points_free(keys, count);
+        return 0;
+    }
+    for (size_t i = 0; i < count; i++)
+        messages[i] = (struct message){keys[i], number, 0};
+    for (int part = 0; part < stream->part_count; part++) {
+        isl_pw_qpolynomial *values = count_images(isl_map_copy(stream->parts[part]));
+        for (size_t i = 0; i < count; i++)
+            messages[i].bytes += stream->value_bytes[part] * count_at(values, keys[i]);
+        isl_pw_qpolynomial_free(values);
+    }
+    free(keys);
+    return count;
+}
+
+/* Gives the bytes that it sent. */
+static double walk(struct wire *wire, const struct stream *streams)
+{
+    struct message *messages = allocate(MOST_WALKED, sizeof *messages);
+    size_t count = 0;
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        if (streams[i].part_count > 0)
+            count += list_messages(&streams[i], i, messages + count);
+    }
+    int time_rank = wire->fit->setup.mapping->time_rank;
+    qsort_r(messages, count, sizeof *messages, compare_messages, &time_rank);
+    double sent = 0;
+    for (size_t i = 0; i < count; i++) {
+        double rest = fmod(messages[i].bytes, wire->capacity);
+        send_messages(wire, messages[i].stream % ROUTE_COUNT, 1, messages[i].bytes);
+        fill_window(wire, (messages[i].bytes - rest) / wire->capacity,
+                    wire->header + wire->capacity);
+        fill_window(wire, rest > 0, wire->header + rest);
+        sent += messages[i].bytes;
+        isl_point_free(messages[i].key);
+    }
+    free(messages);
+    return sent;
+}
+
+/* Only the `bus` back end makes its own frames. For the others, they are the fewest possible. */
+static struct wire open_wire(const struct fit *fit, enum delivery delivery)
+{
+    struct wire wire = {fit, delivery, .capacity = fit->setup.target->bus.largest_payload};
+    if (fit->setup.backend == BACKEND_BUS) {
+        wire.header = BUS_HEADER_BYTES;
+        wire.capacity = (int)fit->runtime.frame_bytes - BUS_HEADER_BYTES;
+    }
+    call_roll(&wire, 2); /* at the start and at the end */
+    return wire;
+}
+
+struct wire_use wire_use_find(const struct fit *fit, enum delivery delivery)
+{
+    struct wire wire = open_wire(fit, delivery);
+    struct stream streams[STREAM_COUNT] = {0};
+    struct wire_use use = {0};
+    for (int route = 0; route < ROUTE_COUNT; route++)
+        use.bytes[route] = isl_val_zero(fit->setup.model->ctx);
+    for (int i = 0; i < fit->plan->transfer_count; i++) {
+        const struct transfer *transfer = &fit->plan->transfers[i];
+        struct stream *stream = &streams[transfer->phase * ROUTE_COUNT + transfer->route];
+        use.bytes[transfer->route] =
+            isl_val_add(use.bytes[transfer->route], add_part(stream, &wire, transfer));
+    }
+    double evaluations = 0;
+    double bytes = 0;
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        if (streams[i].part_count > 0)
+            count_messages(&streams[i]);
+        evaluations += streams[i].message_count * streams[i].part_count;
+        bytes += streams[i].bytes;
+    }
+    use.is_exact = evaluations <= MOST_WALKED && bytes <= MOST_EXACT_BYTES;
+    if (!use.is_exact)
+        estimate(&wire, streams);
+    else if (walk(&wire, streams) != bytes)
+        wire.totals.bus_bits = NAN;
+    use.totals = wire.totals;
+    for (int i = 0; i < STREAM_COUNT; i++)
+        stream_free(&streams[i]);
+    return use;
+}
+
+void wire_use_free(struct wire_use *use)
+{
+    for (int route = 0; route < ROUTE_COUNT; route++)
+        isl_val_free(use->bytes[route]);
+    *use = (struct wire_use){0};
+}
+
+double wire_frames(const struct wire_totals *totals)
+{
+    double frames = totals->roll_call_frames;
+    for (int route = 0; route < ROUTE_COUNT; route++)
+        frames += totals->frames[route];
+    return frames;
+}

@@ -1,0 +1,33 @@
+/* The frames that a run's messages become, and the time that they take. */
+#ifndef PARE_BUDGET_WIRE_H
+#define PARE_BUDGET_WIRE_H
+
+#include "budget/fit.h"
+
+enum delivery {
+    DELIVERY_BROADCAST,      /* each message once, as the plan has it */
+    DELIVERY_POINT_TO_POINT, /* to each processor a message of its own, with just what it reads */
+    DELIVERY_COUNT,
+};
+
+struct wire_totals {
+    double frames[ROUTE_COUNT];
+    double roll_call_frames; /* of the `bus` back end, in a run that loses no frame */
+    double bus_bits;         /* without what takes the host's own link */
+    double bus_seconds;      /* 0 if the bus has no bit rate */
+    double host_seconds;     /* on the host's own link */
+};
+
+struct wire_use {
+    isl_val *bytes[ROUTE_COUNT]; /* of the values alone; always exact */
+    bool is_exact;               /* otherwise `totals` takes messages to be of their mean length */
+    struct wire_totals totals;
+};
+
+/* It calls barvinok. If a library fails, a figure is NULL or NaN. */
+struct wire_use wire_use_find(const struct fit *fit, enum delivery delivery);
+void wire_use_free(struct wire_use *use);
+
+double wire_frames(const struct wire_totals *totals);
+
+#endif
