@@ -32,6 +32,12 @@ isl_set *allowed_sizes(const struct model *model, int parameter)
     return isl_set_lower_bound_si(sizes, isl_dim_set, 0, 0);
 }
 
+isl_set *sizes_from(isl_set *sizes, int64_t least)
+{
+    return isl_set_lower_bound_val(isl_set_copy(sizes), isl_dim_set, 0,
+                                   isl_val_int_from_si(isl_set_get_ctx(sizes), least));
+}
+
 /* The values of a variable that some processor holds before the first step or after the last. */
 static isl_set *held_at_an_end(const struct setup *setup, const struct variable *variable)
 {
@@ -88,8 +94,7 @@ static isl_val *lasting_bytes(const struct proof *proof, isl_set *sizes, bool in
 
 static bool none_fits_from(const struct proof *proof, int64_t size)
 {
-    isl_set *sizes = isl_set_lower_bound_val(isl_set_copy(proof->sizes), isl_dim_set, 0,
-                                             isl_val_int_from_si(proof->setup->model->ctx, size));
+    isl_set *sizes = sizes_from(proof->sizes, size);
     bool proven = isl_set_is_empty(sizes) == isl_bool_true;
     for (int inputs = 0; inputs < 2 && !proven; inputs++) {
         isl_val *bytes = lasting_bytes(proof, sizes, inputs);

@@ -9,8 +9,8 @@
  */
 #include "budget/cycles.h"
 
+#include "budget/points.h"
 #include "count/count.h"
-#include "count/images.h"
 
 #include <isl/ilp.h>
 #include <math.h>
@@ -69,42 +69,24 @@ struct load {
     double each; /* cycles */
     double all;
     isl_map *times;            /* { [indices] -> [t] } */
-    isl_pw_qpolynomial *count; /* { [p, t] -> instances } */
+    isl_pw_qpolynomial_list *count; /* { [p, t] -> instances }, as a sum */
 };
 
 struct workload {
     const struct plan *plan;
     struct load *loads; /* by equation */
     double all;
-    size_t processor_count;
-    isl_point **processors;
+    struct point_list processors;
 };
-
-/* Takes the value. */
-static double real(isl_val *value)
-{
-    double result = isl_val_is_int(value) == isl_bool_true ? isl_val_get_d(value) : NAN;
-    isl_val_free(value);
-    return result;
-}
 
 static void locate_load(struct load *load, const struct plan *plan, const struct equation *equation)
 {
     isl_map *writes = map_at_sizes(isl_map_copy(equation->writes), plan->model);
     isl_map *positions = isl_map_apply_range(
         isl_map_copy(writes), spacetime_productions(plan->spacetime, equation->variable));
-    load->count = count_images(isl_map_flatten_domain(isl_map_reverse(positions)));
+    load->count = count_images(isl_pw_qpolynomial_list_alloc(plan->model->ctx, 1), isl_map_reverse(positions));
     load->times = isl_map_apply_range(
         writes, isl_map_copy(plan->spacetime->times[equation->variable->position]));
-}
-
-/* Copies the first `count` coordinates of `from` to `offset` and on. */
-static isl_point *overwrite(isl_point *point, int offset, isl_point *from, int count)
-{
-    for (int i = 0; i < count; i++)
-        point = isl_point_set_coordinate_val(point, isl_dim_set, offset + i,
-                                             isl_point_get_coordinate_val(from, isl_dim_set, i));
-    return point;
 }
 
 struct step_cycles {
@@ -112,33 +94,33 @@ struct step_cycles {
     double all;
 };
 
-static struct step_cycles step_cycles(const struct workload *work, isl_point *time)
+static struct step_cycles step_cycles(const struct workload *work, isl_val_list *time)
 {
-    const struct mapping *mapping = work->plan->mapping;
-    isl_point *position = isl_point_zero(isl_pw_qpolynomial_get_domain_space(work->loads[0].count));
-    position = overwrite(position, mapping->processor_rank, time, mapping->time_rank);
     struct step_cycles step = {0};
-    for (size_t p = 0; p < work->processor_count; p++) {
-        position = overwrite(position, 0, work->processors[p], mapping->processor_rank);
+    for (size_t p = 0; p < work->processors.count; p++) {
+        isl_val_list *position = isl_val_list_concat(isl_val_list_copy(work->processors.items[p]),
+                                                     isl_val_list_copy(time));
         double cycles = 0;
         for (int i = 0; i < work->plan->model->equation_count; i++)
-            cycles += work->loads[i].each * count_at(work->loads[i].count, position);
+            cycles += work->loads[i].each * real_of(sum_value(work->loads[i].count, position));
         step.slowest = MAX(step.slowest, cycles);
         step.all += cycles;
+        isl_val_list_free(position);
     }
-    isl_point_free(position);
     return step;
 }
 
 static double walk_steps(const struct workload *work, isl_set *times)
 {
-    size_t count = 0;
-    isl_point **steps = points_list(isl_set_copy(times), &count);
-    double cycles = steps ? 0 : NAN;
-    for (size_t i = 0; i < count; i++)
-        cycles += step_cycles(work, steps[i]).slowest;
-    points_free(steps, count);
-    return cycles;
+    struct point_list steps = point_list_of(isl_set_copy(times));
+    struct step_cycles sum = {0};
+    for (size_t i = 0; i < steps.count; i++) {
+        struct step_cycles step = step_cycles(work, steps.items[i]);
+        sum.slowest += step.slowest;
+        sum.all += step.all;
+    }
+    point_list_free(steps);
+    return sum.all > 0 ? sum.slowest : NAN;
 }
 
 /* The first axis is cut evenly. Along the others, multiples of irrational numbers leave no gaps. */
@@ -158,7 +140,7 @@ static isl_set *fix_at(isl_set *set, int axis, double fraction, double *weight)
     isl_val *low = isl_set_dim_min_val(isl_set_copy(set), axis);
     isl_val *high = isl_set_dim_max_val(isl_set_copy(set), axis);
     isl_val *range = isl_val_add_ui(isl_val_sub(high, isl_val_copy(low)), 1);
-    *weight *= real(isl_val_copy(range));
+    *weight *= real_of(isl_val_copy(range));
     isl_val *offset = isl_val_mul_ui(range, (unsigned long)(fraction * PARTS));
     isl_val *from = isl_val_add(low, isl_val_floor(isl_val_div_ui(offset, PARTS)));
     set = isl_set_lower_bound_val(set, isl_dim_set, (unsigned)axis, from);
@@ -177,9 +159,10 @@ static double mean_ratio(const struct workload *work, const struct load *load, i
         double weight = 1;
         for (int axis = 0; axis < isl_set_dim(instances, isl_dim_set); axis++)
             one = fix_at(one, axis, spread(axis, sample, samples), &weight);
-        isl_point *time = isl_set_sample_point(isl_set_apply(one, isl_map_copy(load->times)));
+        one = isl_set_apply(one, isl_map_copy(load->times));
+        isl_val_list *time = point_coordinates(isl_set_sample_point(one));
         struct step_cycles step = step_cycles(work, time);
-        isl_point_free(time);
+        isl_val_list_free(time);
         sum += weight * step.slowest / step.all;
         weights += weight;
     }
@@ -210,18 +193,17 @@ static struct computing in_parallel(struct workload *work)
         times = isl_set_union(times, isl_map_range(isl_map_copy(work->loads[i].times)));
     }
     times = isl_set_coalesce(times);
-    work->processors = points_list(isl_set_copy(plan->processors), &work->processor_count);
-    double affordable = MOST_EVALUATIONS / ((double)work->processor_count * model->equation_count);
-    double steps = real(count_points(isl_set_copy(times)));
+    work->processors = point_list_of(isl_set_copy(plan->processors));
+    double affordable = MOST_EVALUATIONS / ((double)work->processors.count * model->equation_count);
+    double steps = real_of(count_points(isl_set_copy(times)));
     struct computing computing = {.is_sampled = steps > MAX(affordable, LEAST_SAMPLES)};
-    computing.cycles = !work->processors      ? NAN
-                       : computing.is_sampled ? sample_steps(work, affordable)
+    computing.cycles = computing.is_sampled ? sample_steps(work, affordable)
                                               : walk_steps(work, times);
     isl_set_free(times);
-    points_free(work->processors, work->processor_count);
+    point_list_free(work->processors);
     for (int i = 0; i < model->equation_count; i++) {
         isl_map_free(work->loads[i].times);
-        isl_pw_qpolynomial_free(work->loads[i].count);
+        isl_pw_qpolynomial_list_free(work->loads[i].count);
     }
     return computing;
 }
@@ -234,7 +216,7 @@ struct computing computing_find(const struct plan *plan, const struct costs *cos
     for (int i = 0; i < model->equation_count; i++) {
         isl_set *instances = set_at_sizes(isl_set_copy(model->equations[i].instances), model);
         work.loads[i].each = equation_cycles(&model->equations[i], costs);
-        work.loads[i].all = work.loads[i].each * real(count_points(instances));
+        work.loads[i].all = work.loads[i].each * real_of(count_points(instances));
         work.all += work.loads[i].all;
     }
     struct computing computing = {.cycles = work.all};

@@ -53,3 +53,8 @@ void fit_free(struct fit *fit)
     arena_free(&fit->arena);
     free(fit);
 }
+
+isl_val *fit_padding(const struct fit *fit)
+{
+    return isl_val_sub(isl_val_copy(fit->plan->memory_bytes), isl_val_copy(fit->plan->buffer_bytes));
+}

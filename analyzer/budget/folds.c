@@ -201,6 +201,13 @@ struct fold_choice folds_choose(const struct setup *setup, size_t most,
     return choice;
 }
 
+char *fold_name(struct fold fold)
+{
+    if (fold.cycle_block > 1)
+        return format("cyclic(%lld)", (long long)fold.cycle_block);
+    return format("%s", fold.cycle_block ? "cyclic" : "block");
+}
+
 char *folds_text(const struct mapping *mapping)
 {
     char *text = NULL;
@@ -211,10 +218,9 @@ char *folds_text(const struct mapping *mapping)
         fprintf(out, "%s%lld", axis ? ", " : "", (long long)mapping->folds[axis].processors);
     fputs("], fold: [", out);
     for (int axis = 0; axis < mapping->processor_rank; axis++) {
-        int64_t block = mapping->folds[axis].cycle_block;
-        fprintf(out, "%s%s", axis ? ", " : "", block ? "cyclic" : "block");
-        if (block > 1)
-            fprintf(out, "(%lld)", (long long)block);
+        char *name = fold_name(mapping->folds[axis]);
+        fprintf(out, "%s%s", axis ? ", " : "", name);
+        free(name);
     }
     fputc(']', out);
     return checked(fclose(out) == 0 ? text : NULL);

@@ -31,6 +31,9 @@ struct fold_choice {
 struct fold_choice folds_choose(const struct setup *setup, size_t most,
                                 struct arena *arena, const struct limits *limits);
 
+/* "block", "cyclic" or "cyclic(2)". The caller frees it. */
+char *fold_name(struct fold fold);
+
 /* As a model file has it: "grid: [2, 2], fold: [block, cyclic]". The caller frees it. */
 char *folds_text(const struct mapping *mapping);
 

@@ -47,9 +47,7 @@ struct search {
 /* The least size from `size` up that is not yet ruled out or past the search, or else -1. */
 static int64_t next_size(const struct search *search, int64_t size)
 {
-    isl_set *later = isl_set_lower_bound_val(isl_set_copy(search->sizes), isl_dim_set, 0,
-                                             isl_val_int_from_si(search->setup.model->ctx, size));
-    isl_val *least = isl_set_dim_min_val(later, 0);
+    isl_val *least = isl_set_dim_min_val(sizes_from(search->sizes, size), 0);
     int64_t end = search->result.ceiling < 0 ? MOST_SEARCHED_SIZE + 1 : search->result.ceiling;
     bool exists = isl_val_is_int(least) == isl_bool_true && isl_val_cmp_si(least, end) < 0;
     size = exists ? isl_val_get_num_si(least) : -1;
@@ -203,6 +201,9 @@ static void summarize(struct search *search)
         result->misses_through = next;
         next = next_size(search, next + 1);
     }
+    isl_set *above = sizes_from(search->sizes, result->ceiling);
+    result->ceiling_is_assumed = isl_set_is_empty(above) == isl_bool_true;
+    isl_set_free(above);
     result->is_proven = next < 0 && result->ceiling >= 0;
     for (size_t i = 0; i < search->probe_count; i++) {
         struct probe probe = search->probes[i];

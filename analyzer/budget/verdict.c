@@ -42,6 +42,13 @@ void verdict_free(struct verdict *verdict)
     *verdict = (struct verdict){0};
 }
 
+isl_val *verdict_headroom(const struct verdict *verdict, const struct target *target)
+{
+    isl_val *excess = isl_val_sub_ui(isl_val_copy(verdict->allocated_bytes),
+                                     (unsigned long)target_available(target));
+    return isl_val_neg(excess);
+}
+
 static void plan_trial(void *context, int item, FILE *answer)
 {
     const struct setup *setup = &((const struct trial *)context)[item].setup;

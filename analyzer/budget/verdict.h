@@ -29,6 +29,9 @@ int64_t setup_processors(const struct setup *setup);
 struct verdict verdict_of(const struct setup *setup, const struct plan *plan);
 void verdict_free(struct verdict *verdict);
 
+/* The bytes to spare, or less than 0 for a shortfall. */
+__isl_give isl_val *verdict_headroom(const struct verdict *verdict, const struct target *target);
+
 /* A setup that is planned only for its verdict. */
 struct trial {
     struct setup setup;

@@ -6,8 +6,8 @@
 #include "budget/wire.h"
 
 #include "budget/frames.h"
+#include "budget/points.h"
 #include "count/count.h"
-#include "count/images.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,7 +15,6 @@
 
 enum {
     MOST_WALKED = 20000, /* messages, each counted once for each variable that it may carry */
-    PHASE_COUNT = PHASE_RETURN + 1,
     STREAM_COUNT = PHASE_COUNT * ROUTE_COUNT,
 };
 
@@ -80,16 +79,14 @@ static isl_val *add_part(struct stream *stream, const struct wire *wire,
     stream->messages = count ? isl_set_union(stream->messages, messages) : messages;
     isl_val *bytes =
         isl_val_mul_ui(count_points(isl_map_wrap(isl_map_copy(part))), (unsigned long)size);
-    stream->bytes += bytes ? isl_val_get_d(bytes) : NAN;
+    stream->bytes += real_of(isl_val_copy(bytes));
     return bytes;
 }
 
 static void count_messages(struct stream *stream)
 {
     stream->messages = isl_set_coalesce(stream->messages);
-    isl_val *count = count_points(isl_set_copy(stream->messages));
-    stream->message_count = count ? isl_val_get_d(count) : NAN;
-    isl_val_free(count);
+    stream->message_count = real_of(count_points(isl_set_copy(stream->messages)));
 }
 
 static void stream_free(struct stream *stream)
@@ -178,17 +175,17 @@ static void estimate(struct wire *wire, const struct stream *streams)
 }
 
 struct message {
-    isl_point *key;
+    isl_val_list *key;
     int stream;
     double bytes;
 };
 
-static int compare_coordinates(isl_point *a, isl_point *b, int from, int to)
+static int compare_coordinates(isl_val_list *a, isl_val_list *b, int from, int to)
 {
     int order = 0;
     for (int i = from; i < to && order == 0; i++) {
-        isl_val *x = isl_point_get_coordinate_val(a, isl_dim_set, i);
-        isl_val *y = isl_point_get_coordinate_val(b, isl_dim_set, i);
+        isl_val *x = isl_val_list_get_at(a, i);
+        isl_val *y = isl_val_list_get_at(b, i);
         order = isl_val_gt(x, y) - isl_val_lt(x, y);
         isl_val_free(x);
         isl_val_free(y);
@@ -203,30 +200,34 @@ static int compare_messages(const void *first, const void *second, void *time_ra
     int order = compare_coordinates(a->key, b->key, 0, *(int *)time_rank);
     if (order != 0 || a->stream != b->stream)
         return order ? order : a->stream - b->stream;
-    isl_space *space = isl_point_get_space(a->key);
-    int rank = isl_space_dim(space, isl_dim_set);
-    isl_space_free(space);
-    return compare_coordinates(a->key, b->key, *(int *)time_rank, rank);
+    return compare_coordinates(a->key, b->key, *(int *)time_rank, isl_val_list_size(a->key));
+}
+
+/* { [t, sender, receiver if any] -> bytes }, as a sum */
+static isl_pw_qpolynomial_list *message_bytes(const struct stream *stream)
+{
+    isl_ctx *ctx = isl_set_get_ctx(stream->messages);
+    isl_pw_qpolynomial_list *bytes = isl_pw_qpolynomial_list_alloc(ctx, 1);
+    for (int i = 0; i < stream->part_count; i++) {
+        isl_pw_qpolynomial_list *values =
+            count_images(isl_pw_qpolynomial_list_alloc(ctx, 1), isl_map_copy(stream->parts[i]));
+        bytes = sum_add(bytes, values, stream->value_bytes[i]);
+        isl_pw_qpolynomial_list_free(values);
+    }
+    return bytes;
 }
 
 /* Writes the stream's messages, which own their keys, and gives their number. */
 static size_t list_messages(const struct stream *stream, int number, struct message *messages)
 {
-    size_t count = 0;
-    isl_point **keys = points_list(isl_set_copy(stream->messages), &count);
-    if (count != (size_t)stream->message_count) {
-        points_free(keys, count);
-        return 0;
-    }
+    struct point_list keys = point_list_of(isl_set_copy(stream->messages));
+    isl_pw_qpolynomial_list *bytes = message_bytes(stream);
+    size_t count = MIN(keys.count, (size_t)stream->message_count);
     for (size_t i = 0; i < count; i++)
-        messages[i] = (struct message){keys[i], number, 0};
-    for (int part = 0; part < stream->part_count; part++) {
-        isl_pw_qpolynomial *values = count_images(isl_map_copy(stream->parts[part]));
-        for (size_t i = 0; i < count; i++)
-            messages[i].bytes += stream->value_bytes[part] * count_at(values, keys[i]);
-        isl_pw_qpolynomial_free(values);
-    }
-    free(keys);
+        messages[i] = (struct message){isl_val_list_copy(keys.items[i]), number,
+                                       real_of(sum_value(bytes, keys.items[i]))};
+    isl_pw_qpolynomial_list_free(bytes);
+    point_list_free(keys);
     return count;
 }
 
@@ -249,7 +250,7 @@ static double walk(struct wire *wire, const struct stream *streams)
                     wire->header + wire->capacity);
         fill_window(wire, rest > 0, wire->header + rest);
         sent += messages[i].bytes;
-        isl_point_free(messages[i].key);
+        isl_val_list_free(messages[i].key);
     }
     free(messages);
     return sent;
@@ -304,6 +305,14 @@ void wire_use_free(struct wire_use *use)
     for (int route = 0; route < ROUTE_COUNT; route++)
         isl_val_free(use->bytes[route]);
     *use = (struct wire_use){0};
+}
+
+isl_val *wire_bytes(const struct wire_use *use)
+{
+    isl_val *bytes = isl_val_copy(use->bytes[0]);
+    for (int route = 1; route < ROUTE_COUNT; route++)
+        bytes = isl_val_add(bytes, isl_val_copy(use->bytes[route]));
+    return bytes;
 }
 
 double wire_frames(const struct wire_totals *totals)

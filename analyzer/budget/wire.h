@@ -28,6 +28,8 @@ struct wire_use {
 struct wire_use wire_use_find(const struct fit *fit, enum delivery delivery);
 void wire_use_free(struct wire_use *use);
 
+/* The sums over the routes; the frames include roll calls. */
+__isl_give isl_val *wire_bytes(const struct wire_use *use);
 double wire_frames(const struct wire_totals *totals);
 
 #endif

@@ -1,0 +1,65 @@
+/* All that `check` finds out about a mapping on a target. */
+#ifndef PARE_BUDGET_ASSESSMENT_H
+#define PARE_BUDGET_ASSESSMENT_H
+
+#include "budget/advice.h"
+#include "budget/cycles.h"
+#include "budget/largest.h"
+#include "budget/wire.h"
+
+struct questions {
+    double period; /* seconds that a run may take, or 0 */
+    int largest;   /* the parameter whose largest value is wanted, or -1 */
+};
+
+/* An estimate, in seconds. Steps are synchronous, so the parts do not overlap. */
+struct run_time {
+    double computing;
+    double bus;
+    double host_link;
+    double total;
+};
+
+/* Only `fit` is sure to be there: each other figure gives way if it takes too much work. */
+struct assessment {
+    struct fit *fit;
+    isl_val *peak_bytes; /* NULL only after a message */
+
+    bool has_wire[DELIVERY_COUNT];
+    struct wire_use wire[DELIVERY_COUNT];
+    bool has_computing;
+    struct computing computing;
+    bool has_time;
+    struct run_time time;
+    double period;     /* as asked */
+    bool meets_period; /* by the estimate */
+
+    struct advice advice; /* empty if it fits */
+    bool has_largest;
+    struct largest largest;
+};
+
+struct assessments {
+    size_t count;
+    struct assessment *items;
+};
+
+/* The key that a target must be given for run times to be estimated, or NULL if it has them all. */
+const char *timing_lacks(const struct target *target);
+
+/*
+ * Assesses the setups, which keep their order. One that cannot be planned is left out after a
+ * message. All verdicts come first, so that the time limit can only cost what is added to them.
+ */
+struct assessments assessments_find(const struct setup *setups, size_t count,
+                                    struct questions questions, const struct limits *limits,
+                                    struct diagnostics *diagnostics);
+void assessments_free(struct assessments *assessments);
+
+/* The share of the period, or without one of the run, for which the bus is busy. */
+double assessment_bus_load(const struct assessment *assessment);
+
+/* Whether it fits, and meets the period if there is one. */
+bool assessment_passes(const struct assessment *assessment);
+
+#endif

@@ -1,0 +1,21 @@
+/* The results of `check`, as text and as JSON. docs/budgets.md describes both. */
+#ifndef PARE_REPORT_BUDGET_H
+#define PARE_REPORT_BUDGET_H
+
+#include "budget/assessment.h"
+
+#include <json-c/json.h>
+
+/* For each target, a table of the verdicts and then each mapping in detail. */
+void budget_print(const struct assessments *assessments, FILE *out);
+
+json_object *budget_json(const struct model *model, const struct assessments *assessments);
+
+/* Why a mapping does not fit: "it needs 3.5 KiB more than the 56 KiB available". Caller frees. */
+char *budget_shortfall(const struct fit *fit);
+
+/* One table, or one JSON object, that lists the targets. */
+void budget_print_targets(struct target *const *targets, size_t count, isl_ctx *ctx, FILE *out);
+json_object *budget_targets_json(struct target *const *targets, size_t count);
+
+#endif
