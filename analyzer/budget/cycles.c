@@ -13,6 +13,7 @@
 #include "count/count.h"
 
 #include <isl/ilp.h>
+#include <isl/space.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>

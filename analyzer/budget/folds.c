@@ -3,6 +3,7 @@
 #include "count/count.h"
 
 #include <isl/ilp.h>
+#include <isl/space.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>

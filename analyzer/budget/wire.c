@@ -1,7 +1,7 @@
 /*
  * A message's last frame is seldom full, and a roll call depends on the frames before it, so exact
  * figures take a walk through the messages in order. Where they are too many for that, those of
- * each route and phase are taken to be equally long.
+ * one stream are taken to be equally long.
  */
 #include "budget/wire.h"
 
@@ -15,12 +15,12 @@
 
 enum {
     MOST_WALKED = 20000, /* messages, each counted once for each variable that it may carry */
-    STREAM_COUNT = PHASE_COUNT * ROUTE_COUNT,
+    STREAM_COUNT = EPOCH_COUNT * PHASE_COUNT * ROUTE_COUNT,
 };
 
 static const double MOST_EXACT_BYTES = 0x1p40; /* keeps every sum of bits exact as a double */
 
-/* The messages of one phase and route. Streams are numbered in their order within a step. */
+/* The messages of one epoch, phase and route. */
 struct stream {
     int part_count;
     isl_map **parts; /* by variable carried: { [t, sender, receiver if any] -> X[v] } */
@@ -40,7 +40,13 @@ struct wire {
     struct wire_totals totals;
 };
 
-/* { [[t] -> [sender]] -> [p] -> X[v] }, flattened: the other processors that read in t's period. */
+/* Within a step, streams take the bus in the order of their numbers. */
+static int stream_number(const struct transfer *transfer)
+{
+    return ((int)transfer->epoch * PHASE_COUNT + (int)transfer->phase) * ROUTE_COUNT + (int)transfer->route;
+}
+
+/* { [t, sender, p] -> X[v] }: p is another processor, and reads the value in the period of t. */
 static isl_map *by_receiver(const struct plan *plan, const struct transfer *transfer)
 {
     int time_rank = plan->mapping->time_rank;
@@ -277,7 +283,7 @@ struct wire_use wire_use_find(const struct fit *fit, enum delivery delivery)
         use.bytes[route] = isl_val_zero(fit->setup.model->ctx);
     for (int i = 0; i < fit->plan->transfer_count; i++) {
         const struct transfer *transfer = &fit->plan->transfers[i];
-        struct stream *stream = &streams[transfer->phase * ROUTE_COUNT + transfer->route];
+        struct stream *stream = &streams[stream_number(transfer)];
         use.bytes[transfer->route] =
             isl_val_add(use.bytes[transfer->route], add_part(stream, &wire, transfer));
     }
