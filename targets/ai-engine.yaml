@@ -4,8 +4,8 @@ name: ai-engine
 description: 4 x 8 AI Engine tiles of a VC1902
 kind: accelerator
 processors: 32            # a choice; the chip has 50 x 8 (Xilinx/mlir-aie, VC1902TargetModel)
-memory: 32 KiB            # a tile's own data memory: a quarter of the 128 KB in UG1079
-reserved: 2 KiB           # estimate: 1 KiB each of stack and heap; code has a memory of its own
+memory: 32 KiB            # a tile's own data memory: UG1079, "AI Engine Memory"
+reserved: 2 KiB           # UG1079: by default 1 KiB each of stack and heap; code is apart
 clock: 1 GHz              # UG1076: the slowest speed grade
 cycles:                   # estimates for scalar code, which leaves the vector unit idle
   access: 2

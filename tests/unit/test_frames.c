@@ -41,14 +41,12 @@ static struct wire send_identifier(unsigned identifier, bool extended)
     return wire;
 }
 
-/* Bytes of 0x3C keep runs of four going, each of which a stuff bit before it makes five. */
+/* Random bits, or those that need most stuffing: each repeats the last one on the wire. */
 static void send_data(struct wire *wire, int length, unsigned *seed)
 {
-    static const unsigned patterns[] = {0x00, 0xFF, 0x3C, 0x1E, 0x0F, 0x78};
-    size_t choice = (size_t)rand_r(seed) % (COUNT_OF(patterns) + 1);
-    for (int i = 0; i < length; i++)
-        send_field(wire, choice < COUNT_OF(patterns) ? patterns[choice] : (unsigned)rand_r(seed),
-                   8);
+    bool is_worst = rand_r(seed) % 2;
+    for (int i = 0; i < 8 * length; i++)
+        send_field(wire, (unsigned)(is_worst ? wire->last : rand_r(seed)), 1);
 }
 
 static const int AFTER_CRC = 1 + 2 + 7 + 3; /* delimiter, acknowledgement, end, intermission */
