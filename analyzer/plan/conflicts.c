@@ -34,12 +34,12 @@ struct overlaps {
 
 struct conflicts {
     const struct plan *plan;
-    const struct lifetimes *lifetimes;
+    const struct holding_spans *lifetimes;
     struct overlaps *overlaps; /* by live holding, then by stored holding */
     long work;
 };
 
-struct conflicts *conflicts_new(const struct plan *plan, const struct lifetimes *lifetimes)
+struct conflicts *conflicts_new(const struct plan *plan, const struct holding_spans *lifetimes)
 {
     size_t count = plan->holding_count;
     struct conflicts *conflicts = allocate(1, sizeof *conflicts);

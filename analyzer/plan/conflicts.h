@@ -8,12 +8,12 @@
 #ifndef PARE_PLAN_CONFLICTS_H
 #define PARE_PLAN_CONFLICTS_H
 
-#include "plan/lifetimes.h"
+#include "plan/spans.h"
 
 struct conflicts;
 
 /* The plan and the lifetimes must outlive the result. */
-struct conflicts *conflicts_new(const struct plan *plan, const struct lifetimes *lifetimes);
+struct conflicts *conflicts_new(const struct plan *plan, const struct holding_spans *lifetimes);
 void conflicts_free(struct conflicts *conflicts);
 
 /* Whether there is work left to spend. */

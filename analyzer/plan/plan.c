@@ -62,12 +62,12 @@ static void find_processors(struct plan *plan)
 
 static void find_storage(struct plan *plan)
 {
-    struct lifetimes *lifetimes = lifetimes_find(plan);
+    struct holding_spans *lifetimes = holding_spans_find(plan);
     struct conflicts *conflicts = conflicts_new(plan, lifetimes);
     buffers_find(plan, conflicts);
     pools_find(plan, conflicts);
     conflicts_free(conflicts);
-    lifetimes_free(lifetimes, plan->holding_count);
+    holding_spans_free(lifetimes, plan->holding_count);
 }
 
 struct plan *plan_new(const struct model *model, const struct mapping *mapping)

@@ -2,8 +2,8 @@
  * What each processor holds, and from when until when. The clock is finer than the schedule's: it
  * orders the phases of a step, the variables in a phase, and then their subscripts.
  */
-#ifndef PARE_PLAN_LIFETIMES_H
-#define PARE_PLAN_LIFETIMES_H
+#ifndef PARE_PLAN_SPANS_H
+#define PARE_PLAN_SPANS_H
 
 #include "plan/plan.h"
 
@@ -29,13 +29,13 @@ struct spans {
     struct span *items;
 };
 
-struct lifetimes {
+struct holding_spans {
     struct spans stores; /* every value of a holding; their uses mean nothing */
     struct spans uses;   /* among them the last use of each */
 };
 
 /* Fills in the plan's holdings, but for their cells, and gives the lifetimes of each. */
-struct lifetimes *lifetimes_find(struct plan *plan);
-void lifetimes_free(struct lifetimes *lifetimes, int count);
+struct holding_spans *holding_spans_find(struct plan *plan);
+void holding_spans_free(struct holding_spans *lifetimes, int count);
 
 #endif

@@ -1,4 +1,4 @@
-#include "plan/lifetimes.h"
+#include "plan/spans.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -123,7 +123,7 @@ static void add_reads(const struct plan *plan, int position, bool is_own, struct
 }
 
 static void find_own_lifetimes(const struct plan *plan, struct holding *holding,
-                               struct lifetimes *lifetimes)
+                               struct holding_spans *lifetimes)
 {
     const struct variable *variable = holding->variable;
     const struct variable_flow *flow = &plan->flow->variables[variable->position];
@@ -157,7 +157,7 @@ static isl_set *copies_read(const struct plan *plan, int position)
 }
 
 static void find_copy_lifetimes(const struct plan *plan, struct holding *holding,
-                                struct lifetimes *lifetimes)
+                                struct holding_spans *lifetimes)
 {
     const struct variable *variable = holding->variable;
     const struct variable_flow *flow = &plan->flow->variables[variable->position];
@@ -241,7 +241,7 @@ static struct holding *holding_for(struct plan *plan, int position)
     return add_holding(plan, dependences[position].variable, false);
 }
 
-struct lifetimes *lifetimes_find(struct plan *plan)
+struct holding_spans *holding_spans_find(struct plan *plan)
 {
     const struct model *model = plan->model;
     plan->holdings = arena_allocate(&plan->arena, model->variable_count + model->dependence_count,
@@ -255,7 +255,7 @@ struct lifetimes *lifetimes_find(struct plan *plan)
         if (isl_set_is_empty(plan->flow->dependences[i].remote) == isl_bool_false)
             holding_for(plan, i)->serves[i] = true;
     }
-    struct lifetimes *lifetimes = allocate(plan->holding_count, sizeof *lifetimes);
+    struct holding_spans *lifetimes = allocate(plan->holding_count, sizeof *lifetimes);
     for (int i = 0; i < plan->holding_count; i++) {
         struct holding *holding = &plan->holdings[i];
         (holding->is_own ? find_own_lifetimes : find_copy_lifetimes)(plan, holding, &lifetimes[i]);
@@ -263,7 +263,7 @@ struct lifetimes *lifetimes_find(struct plan *plan)
     return lifetimes;
 }
 
-static void spans_free(struct spans *spans)
+static void spans_clear(struct spans *spans)
 {
     for (int i = 0; i < spans->count; i++) {
         isl_basic_set_free(spans->items[i].domain);
@@ -272,11 +272,11 @@ static void spans_free(struct spans *spans)
     free(spans->items);
 }
 
-void lifetimes_free(struct lifetimes *lifetimes, int count)
+void holding_spans_free(struct holding_spans *lifetimes, int count)
 {
     for (int i = 0; i < count; i++) {
-        spans_free(&lifetimes[i].stores);
-        spans_free(&lifetimes[i].uses);
+        spans_clear(&lifetimes[i].stores);
+        spans_clear(&lifetimes[i].uses);
     }
     free(lifetimes);
 }
