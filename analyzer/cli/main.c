@@ -12,8 +12,6 @@
 #pragma weak analyze_command
 #pragma weak simulate_command
 #pragma weak eval_command
-#pragma weak check_command
-#pragma weak targets_command
 #pragma weak generate_command
 
 static const struct command *const commands[] = {
