@@ -68,17 +68,23 @@ static const struct variable *find_variable(const struct model *model, const cha
     return NULL;
 }
 
+static bool is_number(struct field field)
+{
+    return number_read(field.text, TYPE_F64, &(struct number){0}) != READING_NOT_A_NUMBER;
+}
+
 /* A title or the names of columns. One that is taken for such wrongly leaves an input missing. */
 static bool is_header(const struct reader *reader)
 {
+    if (is_number(reader->fields[0]))
+        return false;
     size_t numbers = 0;
     for (size_t i = 1; i < reader->field_count; i++)
-        numbers += number_read(reader->fields[i].text, TYPE_F64, &(struct number){0}) !=
-                   READING_NOT_A_NUMBER;
+        numbers += is_number(reader->fields[i]);
     if (find_variable(reader->data->values->model, reader->fields[0].text))
         return numbers == 0 && reader->field_count > 2;
-    return numbers + 1 < reader->field_count ||
-           (numbers == 0 && isalpha((unsigned char)reader->fields[0].text[0]));
+    bool has_shape_of_value = numbers > 0 && numbers + 1 == reader->field_count;
+    return !has_shape_of_value;
 }
 
 /* Gives false after a message if a character that looks right may be another, such as U+2212. */

@@ -123,3 +123,8 @@ def test_floats_read_back_exactly(evaluate, kind, code):
     result = evaluate(text, "--set", f"N={len(numbers)}", model=f"type: {kind}\n{MODEL}")
     printed = [float(line.split()[2]) for line in result.stdout.splitlines()[:-1]]
     assert [struct.pack(code, x) for x in printed] == [struct.pack(code, x) for x in numbers]
+
+
+def test_columns_in_another_order_are_not_taken_for_headers(evaluate):
+    messages = evaluate("i,j,name,value\n1,-1,m,0.5\n", status=2).stderr
+    assert messages.startswith("in:2:1: error: a line must start with an input's name")
