@@ -363,13 +363,11 @@ static void print_variable(const struct data *data, const struct variable *varia
 char *data_text(const struct data *data, enum data_part part)
 {
     const struct model *model = data->values->model;
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = checked(open_memstream(&text, &length));
+    struct memo memo;
+    FILE *out = memo_open(&memo);
     for (int i = 0; i < model->variable_count; i++) {
         if (data_part_has(part, &model->variables[i]))
             print_variable(data, &model->variables[i], out);
     }
-    bool whole = !ferror(out);
-    return checked(fclose(out) == 0 && whole ? text : NULL);
+    return memo_close(&memo);
 }

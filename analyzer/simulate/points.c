@@ -30,7 +30,7 @@ static isl_set *window(isl_set *set, isl_point *centre, const int *doublings)
  * isl counts row by row and cannot be told to stop. So count in a window around one point, and
  * double one side at a time until it holds the whole piece or too many points.
  */
-static size_t count_piece(isl_set *piece, size_t most)
+static size_t count_in_windows(isl_set *piece, size_t most)
 {
     int rank = isl_set_dim(piece, isl_dim_set);
     int *doublings = allocate((size_t)rank, sizeof *doublings);
@@ -53,6 +53,31 @@ static size_t count_piece(isl_set *piece, size_t most)
     return count;
 }
 
+static size_t count_set(__isl_take isl_set *set, size_t most);
+
+/* Rows are short where there are many axes, so an axis that is free of the rest is a factor. */
+static size_t count_piece(isl_set *piece, size_t most)
+{
+    unsigned rank = (unsigned)isl_set_dim(piece, isl_dim_set);
+    for (unsigned i = 0; rank > 2 && i < rank; i++) {
+        isl_set *axis = isl_set_eliminate(isl_set_copy(piece), isl_dim_set, 0, i);
+        axis = isl_set_eliminate(axis, isl_dim_set, i + 1, rank - i - 1);
+        isl_set *rest = isl_set_eliminate(isl_set_copy(piece), isl_dim_set, i, 1);
+        isl_set *product = isl_set_intersect(isl_set_copy(axis), isl_set_copy(rest));
+        bool is_free = isl_set_is_subset(product, piece) == isl_bool_true;
+        isl_set_free(product);
+        if (is_free) {
+            axis = isl_set_project_out(axis, isl_dim_set, i + 1, rank - i - 1);
+            size_t length = count_set(isl_set_project_out(axis, isl_dim_set, 0, i), most);
+            rest = isl_set_project_out(rest, isl_dim_set, i, 1);
+            return length * count_set(rest, length > 0 ? most / length : 0);
+        }
+        isl_set_free(axis);
+        isl_set_free(rest);
+    }
+    return count_in_windows(piece, most);
+}
+
 static isl_stat add_piece(isl_basic_set *basic, void *user)
 {
     struct tally *tally = user;
@@ -63,14 +88,18 @@ static isl_stat add_piece(isl_basic_set *basic, void *user)
     return isl_stat_ok;
 }
 
-size_t points_count(isl_set *set, const struct model *model, size_t most)
+static size_t count_set(isl_set *set, size_t most)
 {
-    isl_set *pieces = set_at_sizes(isl_set_copy(set), model);
-    pieces = checked(isl_set_make_disjoint(isl_set_compute_divs(pieces)));
+    isl_set *pieces = checked(isl_set_make_disjoint(isl_set_compute_divs(set)));
     struct tally tally = {.most = most};
     isl_set_foreach_basic_set(pieces, add_piece, &tally);
     isl_set_free(pieces);
-    return tally.count;
+    return tally.count > most ? most + 1 : tally.count;
+}
+
+size_t points_count(isl_set *set, const struct model *model, size_t most)
+{
+    return count_set(set_at_sizes(isl_set_copy(set), model), most);
 }
 
 static isl_stat add_point(isl_point *point, void *user)

@@ -96,3 +96,18 @@ def test_a_time_past_64_bits_is_refused(pare, tmp_path):
 
 def test_per_processor_needs_json(pare):
     assert "--json" in pare.run("simulate", GAUSS, "--per-processor", status=2).stderr
+
+
+@pytest.mark.parametrize("axes, size", [(20, 3), (7, 10**6), (3, 216)])
+def test_a_deep_nest_is_refused_without_listing_it(pare, tmp_path, axes, size):
+    """The last has 216 * 216 * 217 / 2 values, just past the limit."""
+    indices = [f"i{axis}" for axis in range(axes)]
+    condition = " and ".join(["i0 <= i1", *(f"1 <= {index} <= N" for index in indices)])
+    element = f"A[{','.join(indices)}]"
+    model = tmp_path / "model.yaml"
+    model.write_text(
+        f"name: deep\nparameters: {{N: {size}}}\ninputs: []\noutputs: [A]\n"
+        f"equations:\n  - {element} = 1 for {condition}\n"
+        f"mappings:\n  m:\n    schedule:\n      {element}: [0]\n"
+    )
+    assert "5 million values" in pare.run("simulate", model, "--timeout", 20, status=3).stderr
