@@ -4,7 +4,7 @@
  */
 #include "model/affine.h"
 
-#include "model/operators.h"
+
 
 #include <isl/aff.h>
 #include <isl/local_space.h>
@@ -171,11 +171,12 @@ static isl_pw_aff *to_function(struct converter *converter, const struct expr *e
 static void add_set(struct converter *converter, struct conjunction *all, isl_set *set,
                     const struct expr *expr)
 {
-    all->rest = all->rest ? isl_set_intersect(all->rest, set) : set;
-    if (isl_set_n_basic_set(all->rest) > 1)
-        all->rest = isl_set_coalesce(all->rest);
-    if (is_too_large(converter, isl_set_n_basic_set(all->rest), expr))
-        all->rest = isl_set_free(all->rest);
+    isl_size pieces = isl_set_n_basic_set(set) * (all->rest ? isl_set_n_basic_set(all->rest) : 1);
+    if (is_too_large(converter, pieces, expr)) {
+        isl_set_free(set);
+        return;
+    }
+    all->rest = isl_set_coalesce(all->rest ? isl_set_intersect(all->rest, set) : set);
 }
 
 /* Adds `a = b`, `a < b` or `a <= b`. */
@@ -203,26 +204,48 @@ static void add_comparison(struct converter *converter, struct conjunction *all,
     }
 }
 
-static isl_set *to_set(struct converter *converter, const struct expr *condition);
+/* The operator that a negation, if there is one, turns `kind` into. */
+static enum expr_kind effective(enum expr_kind kind, bool is_negated)
+{
+    static const enum expr_kind opposites[][2] = {{EXPR_AND, EXPR_OR},
+                                                  {EXPR_EQUAL, EXPR_NOT_EQUAL},
+                                                  {EXPR_LESS, EXPR_GREATER_EQUAL},
+                                                  {EXPR_GREATER, EXPR_LESS_EQUAL}};
+    for (size_t i = 0; i < COUNT_OF(opposites) && is_negated; i++)
+        if (kind == opposites[i][0] || kind == opposites[i][1])
+            return opposites[i][kind == opposites[i][0]];
+    return kind;
+}
+
+static isl_set *to_set(struct converter *converter, const struct expr *condition, bool is_negated);
+
+static isl_set *alternatives(struct converter *converter, const struct expr *condition,
+                             bool is_negated)
+{
+    if (effective(condition->kind, is_negated) != EXPR_OR)
+        return to_set(converter, condition, is_negated);
+    isl_set *first = alternatives(converter, condition->operands[0], is_negated);
+    isl_set *set = isl_set_union(first, alternatives(converter, condition->operands[1], is_negated));
+    return is_too_large(converter, isl_set_n_basic_set(set), condition) ? isl_set_free(set) : set;
+}
 
 static void add_condition(struct converter *converter, struct conjunction *all,
-                          const struct expr *condition)
+                          const struct expr *condition, bool is_negated)
 {
     struct expr *const *operands = condition->operands;
+    enum expr_kind kind = effective(condition->kind, is_negated);
     if (converter->is_too_large)
         return;
-    switch (condition->kind) {
+    switch (kind) {
     case EXPR_AND:
-        add_condition(converter, all, operands[0]);
-        add_condition(converter, all, operands[1]);
+        add_condition(converter, all, operands[0], is_negated);
+        add_condition(converter, all, operands[1], is_negated);
         break;
-    case EXPR_OR: {
-        isl_set *first = to_set(converter, operands[0]);
-        add_set(converter, all, isl_set_union(first, to_set(converter, operands[1])), condition);
+    case EXPR_OR:
+        add_set(converter, all, alternatives(converter, condition, is_negated), condition);
         break;
-    }
     case EXPR_NOT:
-        add_set(converter, all, isl_set_complement(to_set(converter, operands[0])), condition);
+        add_condition(converter, all, operands[0], !is_negated);
         break;
     case EXPR_NOT_EQUAL: {
         isl_pw_aff *left = to_function(converter, operands[0]);
@@ -232,19 +255,18 @@ static void add_condition(struct converter *converter, struct conjunction *all,
     }
     case EXPR_GREATER:
     case EXPR_GREATER_EQUAL:
-        add_comparison(converter, all,
-                       condition->kind == EXPR_GREATER ? EXPR_LESS : EXPR_LESS_EQUAL, operands[1],
-                       operands[0]);
+        add_comparison(converter, all, kind == EXPR_GREATER ? EXPR_LESS : EXPR_LESS_EQUAL,
+                       operands[1], operands[0]);
         break;
     default:
-        add_comparison(converter, all, condition->kind, operands[0], operands[1]);
+        add_comparison(converter, all, kind, operands[0], operands[1]);
     }
 }
 
-static isl_set *to_set(struct converter *converter, const struct expr *condition)
+static isl_set *to_set(struct converter *converter, const struct expr *condition, bool is_negated)
 {
     struct conjunction all = {0};
-    add_condition(converter, &all, condition);
+    add_condition(converter, &all, condition, is_negated);
     isl_set *set = isl_set_from_basic_set(isl_basic_set_from_constraint_matrices(
         isl_space_copy(converter->space), take_matrix(converter, &all.equalities, converter->width),
         take_matrix(converter, &all.inequalities, converter->width), isl_dim_cst, isl_dim_param,
@@ -258,21 +280,20 @@ isl_set *condition_set(const struct expr *condition, isl_space *space,
                        struct diagnostics *diagnostics)
 {
     struct converter converter = converter_for(space, diagnostics);
-    return condition ? to_set(&converter, condition) : isl_set_universe(isl_space_copy(space));
+    return condition ? to_set(&converter, condition, false) : isl_set_universe(isl_space_copy(space));
 }
 
-/* Gives NULL if a coordinate is not linear. */
-static isl_map *linear_map(struct converter *converter, struct expr *const *coordinates, int count)
+/* Constrains only the coordinates that are linear, and marks those. */
+static isl_map *linear_map(struct converter *converter, struct expr *const *coordinates, int count,
+                           bool *is_linear)
 {
     struct rows equalities = {0};
     for (int i = 0; i < count; i++) {
         struct row row = {{0}};
         row.at[converter->width + i] = -1;
-        if (!add_linear(converter, &row, 1, coordinates[i])) {
-            free(equalities.rows);
-            return NULL;
-        }
-        add_row(&equalities, &row);
+        is_linear[i] = add_linear(converter, &row, 1, coordinates[i]);
+        if (is_linear[i])
+            add_row(&equalities, &row);
     }
     isl_space *space = isl_space_from_domain(isl_space_copy(converter->space));
     int width = converter->width + count;
@@ -287,15 +308,19 @@ isl_map *vector_map(struct expr *const *coordinates, int count, isl_space *space
                     struct diagnostics *diagnostics)
 {
     struct converter converter = converter_for(space, diagnostics);
-    isl_map *map = linear_map(&converter, coordinates, count);
-    if (map)
-        return map;
-    map = isl_map_from_domain(isl_set_universe(isl_space_copy(space)));
-    for (int i = 0; i < count && map; i++) {
-        isl_pw_aff *coordinate = to_function(&converter, coordinates[i]);
-        map = isl_map_flat_range_product(map, coordinate ? isl_map_from_pw_aff(coordinate) : NULL);
-        if (is_too_large(&converter, isl_map_n_basic_map(map), coordinates[i]))
-            map = isl_map_free(map);
+    bool is_linear[MOST_DIMENSIONS];
+    isl_map *map = linear_map(&converter, coordinates, count, is_linear);
+    for (int i = 0; i < count; i++) {
+        if (is_linear[i])
+            continue;
+        isl_pw_aff *function = to_function(&converter, coordinates[i]);
+        if (is_too_large(&converter, isl_map_n_basic_map(map) * isl_pw_aff_n_piece(function),
+                         coordinates[i])) {
+            isl_pw_aff_free(function);
+            return isl_map_free(map);
+        }
+        isl_map *one = isl_map_insert_dims(isl_map_from_pw_aff(function), isl_dim_out, 0, (unsigned)i);
+        map = isl_map_intersect(map, isl_map_add_dims(one, isl_dim_out, (unsigned)(count - i - 1)));
     }
     return map;
 }

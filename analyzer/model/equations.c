@@ -3,7 +3,6 @@
 #include "model/resolve.h"
 
 #include <isl/space.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The instances of a line, whose first `index_count` indices are not existential. */
@@ -52,8 +51,10 @@ static bool writes_in_place(const struct equation *equation)
 static bool read_definition(struct scope *scope, const struct line *line, struct equation *equation)
 {
     struct loader *loader = scope->loader;
-    if (!scope_add_names(scope, line->element->operand_count ? line->element : NULL, NULL) ||
-        !scope_add_names(scope, line->condition ? line->value : NULL, line->condition))
+    struct scope conditioned = {.loader = loader};
+    if (!scope_add_subscripts(scope, line->element) ||
+        !scope_add_names(&conditioned, line->condition, NULL) ||
+        !scope_add_names(scope, line->value, &conditioned))
         return false;
     equation->variable = line->variable;
     equation->index_count = scope->count;
@@ -104,23 +105,10 @@ static isl_map *read_map(struct loader *loader, const struct equation *equation,
     return isl_map_intersect_domain(reads, isl_set_copy(equation->elements));
 }
 
-static const char *one_line(struct loader *loader, const char *text)
-{
-    char *line = arena_format(&loader->model->arena, "%s", text);
-    char *end = line;
-    for (; *text; text++)
-        if (!strchr(" \t\r\n", *text))
-            *end++ = *text;
-        else if (end > line && end[-1] != ' ')
-            *end++ = ' ';
-    *end = '\0';
-    return line;
-}
-
 static void read_equation(struct loader *loader, const struct line *line, struct equation *equation)
 {
     struct scope scope = {.loader = loader};
-    equation->text = one_line(loader, line->node->text);
+    equation->text = loader_one_line(loader, line->node);
     equation->place = line->node->place;
     if (!read_definition(&scope, line, equation) ||
         (!writes_in_place(equation) && !check_one_to_one(loader, equation))) {
@@ -166,12 +154,17 @@ static void read_lines(struct loader *loader, const struct node *root, const str
         lines[i] = i < inputs->count ? parse_line(loader, inputs->items[i], false)
                                      : parse_line(loader, equations->items[i - inputs->count], true);
     declare_variables(loader, root, lines, inputs->count, count);
-    for (int i = 0; i < inputs->count; i++)
-        if (lines[i].element)
+    model->input_count = inputs->count;
+    model->input_texts = loader_allocate(loader, inputs->count, sizeof *model->input_texts);
+    for (int i = 0; i < inputs->count; i++) {
+        if (lines[i].element) {
+            model->input_texts[i] = loader_one_line(loader, lines[i].node);
             read_input(loader, &lines[i]);
+        }
+    }
     model->equation_count = equations->count;
     model->equations = loader_allocate(loader, equations->count, sizeof *model->equations);
-    for (int i = 0; i < equations->count; i++) {
+    for (int i = 0; i < equations->count && !loader_is_swamped(loader); i++) {
         model->equations[i].number = i + 1;
         if (lines[inputs->count + i].element)
             read_equation(loader, &lines[inputs->count + i], &model->equations[i]);
@@ -189,6 +182,8 @@ bool read_equations(struct loader *loader, const struct node *root)
     if (!inputs || !equations || equations->count == 0)
         return false;
     read_lines(loader, root, inputs, equations);
+    if (loader_is_swamped(loader))
+        return false;
     for (int i = 0; i < loader->model->variable_count; i++)
         loader->is_faulty[i] |= loader->has_unsure_sizes || loader->has_nameless_line;
     join_equations(loader);

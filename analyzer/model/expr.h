@@ -1,4 +1,9 @@
-/* The tree of an index expression, a condition or a right side, with its names resolved. */
+/*
+ * The tree of an index expression, a condition or a right side, with its names resolved.
+ *
+ * An index expression has its constants worked out, so its integers may be negative, and each of its
+ * products has an EXPR_INTEGER as one factor. In a right side, -1 is the negation of 1.
+ */
 #ifndef PARE_MODEL_EXPR_H
 #define PARE_MODEL_EXPR_H
 
@@ -64,7 +69,7 @@ struct expr {
     enum value_type type;
     /* What an operation converts its operands to first; a select's condition stays as it is. */
     enum value_type operand_type;
-    const char *text; /* of a name or number, as written */
+    const char *text; /* of a name or number as written, or a reference's variable */
     int64_t integer;  /* the bits of a u64 if that is its type */
     double decimal;
     int position;

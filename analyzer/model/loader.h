@@ -18,6 +18,12 @@ struct line {
     struct syntax *condition;
 };
 
+enum cycles {
+    CYCLES_UNKNOWN,
+    CYCLES_NONE, /* a schedule is legal, or the search found nothing */
+    CYCLES_FOUND,
+};
+
 struct loader {
     struct model *model;
     struct diagnostics *diagnostics;
@@ -26,11 +32,19 @@ struct loader {
     bool *is_faulty;         /* by variable: its rank or its elements are not known */
     bool has_nameless_line;  /* so a variable that seems unknown may not be */
     bool has_unsure_sizes;   /* `assume` could not be read, so a witness might not meet it */
-    bool has_legal_schedule; /* which shows that no value depends on itself */
+    enum cycles cycles;
+int earlier_errors; /* that `diagnostics` had before */
+int warning_count;
     int expr_count;
 };
 
 /* model.c */
+
+/* Whether there are more messages than anyone reads, so that it is not worth finding others. */
+bool loader_is_swamped(const struct loader *loader);
+
+/* A copy of a node's text with single spaces in place of line breaks. */
+const char *loader_one_line(struct loader *loader, const struct node *text);
 
 /* Zeroed memory that the model owns. */
 void *loader_allocate(struct loader *loader, int count, size_t size);
@@ -63,6 +77,8 @@ struct line parse_line(struct loader *loader, const struct node *node, bool has_
 void declare_variables(struct loader *loader, const struct node *root, struct line *lines,
                        int input_count, int count);
 
+bool is_scalar(const struct loader *loader, const char *name);
+
 /* These give NULL after a message. The second also checks the number of subscripts. */
 struct variable *find_variable(struct loader *loader, const char *name, struct place place);
 struct variable *find_element(struct loader *loader, const struct syntax *element);
@@ -72,7 +88,9 @@ struct variable *find_element(struct loader *loader, const struct syntax *elemen
 /* Reads the inputs and equations, and gives each variable its elements. False if there are none. */
 bool read_equations(struct loader *loader, const struct node *root);
 
-/* validate.c: each gives false after a message. */
+/* validate.c */
+
+/* These two give false after a message. */
 
 /* The dimensions of `set` after the first `index_count` are existential, and may be unbounded. */
 bool check_bounded(struct loader *loader, __isl_keep isl_set *set, const char *const *indices,
@@ -83,9 +101,13 @@ bool check_one_to_one(struct loader *loader, const struct equation *equation);
 void join_equations(struct loader *loader);
 void check_reads(struct loader *loader);
 
+/* Whether a dependence reads a computed variable, and neither of its two variables is faulty. */
+bool is_sound_recurrence(const struct loader *loader, const struct dependence *dependence);
+
 /* cycles.c */
 
-void check_cycles(struct loader *loader);
+/* Whether some value depends on itself. The first call searches, and reports what it finds. */
+bool has_cycle(struct loader *loader);
 
 /* mappings.c */
 

@@ -180,7 +180,7 @@ void read_mappings(struct loader *loader, const struct node *map,
     model->mappings = loader_allocate(loader, count, sizeof *model->mappings);
     for (int i = 0; i < count; i++) {
         names[i] = map->keys[i]->text;
-        if (!is_chosen(names[i], choices) || !check_title(loader, map->keys[i]))
+        if (loader_is_swamped(loader) || !is_chosen(names[i], choices) || !check_title(loader, map->keys[i]))
             continue;
         struct mapping *mapping = &model->mappings[model->mapping_count++];
         *mapping = (struct mapping){.name = names[i], .place = map->keys[i]->place};

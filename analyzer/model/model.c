@@ -2,8 +2,30 @@
 #include "base/files.h"
 #include "model/loader.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    ENOUGH_ERRORS = 50
+};
+
+bool loader_is_swamped(const struct loader *loader)
+{
+    return loader->diagnostics->errors - loader->earlier_errors > ENOUGH_ERRORS;
+}
+
+const char *loader_one_line(struct loader *loader, const struct node *text)
+{
+    char *line = arena_allocate(&loader->model->arena, strlen(text->text) + 1, 1);
+    char *end = line;
+    for (const char *byte = text->text; *byte; byte++)
+        if (!isspace((unsigned char)*byte))
+            *end++ = *byte;
+        else if (end > line && end[-1] != ' ')
+            *end++ = ' ';
+    return line;
+}
 
 void *loader_allocate(struct loader *loader, int count, size_t size)
 {
@@ -70,9 +92,7 @@ static void read_sections(struct loader *loader, const struct node *root,
     static const char *const keys[] = {"name",   "parameters", "assume",    "type",    "types",
                                        "inputs", "outputs",    "equations", "mappings"};
     struct diagnostics *diagnostics = loader->diagnostics;
-    int errors = diagnostics->errors;
     if (node_check_keys(root, keys, COUNT_OF(keys), diagnostics)) {
-        node_require(root, "name", "the model", diagnostics);
         node_require(root, "outputs", "the model", diagnostics);
         node_require(root, "equations", "the model", diagnostics);
     } else if (!node_find(root, "parameters") || !node_find(root, "inputs")) {
@@ -81,12 +101,11 @@ static void read_sections(struct loader *loader, const struct node *root,
         loader->has_unsure_sizes = !node_find(root, "assume");
     }
     const struct node *name = node_find(root, "name");
-    if (check_title(loader, name))
-        loader->model->name = name->text;
+    loader->model->name = check_title(loader, name) ? name->text : "model";
     if (!read_parameters(loader, root, choices) || !read_equations(loader, root))
         return;
     read_mappings(loader, node_find(root, "mappings"), choices);
-    (void)errors;
+    has_cycle(loader);
 }
 
 /* Fills in a model that owns its source, or frees it. */
@@ -94,14 +113,13 @@ static struct model *complete(struct model *model, const struct model_choices *c
                               struct diagnostics *diagnostics)
 {
     static const struct model_choices no_choices;
-    struct loader loader = {.model = model, .diagnostics = diagnostics};
-    int errors = diagnostics->errors;
+    struct loader loader = {.model = model, .diagnostics = diagnostics, .earlier_errors = diagnostics->errors};
     const struct node *root =
         model->source ? document_parse(model->source, &model->arena, diagnostics) : NULL;
     if (node_expect(root, NODE_MAP, "a model", diagnostics))
         read_sections(&loader, root, choices ? choices : &no_choices);
     name_table_free(&loader.variable_table);
-    if (root && diagnostics->errors == errors)
+    if (root && diagnostics->errors == loader.earlier_errors)
         return model;
     model_free(model);
     return NULL;

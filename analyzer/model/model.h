@@ -31,7 +31,8 @@ struct variable {
     enum value_type type;
     bool is_input;
     bool is_output;
-    isl_set *elements; /* all that are inputs or defined, at sizes that meet `assume` */
+    const char **indices; /* names for its subscripts, unlike each other and the parameters */
+isl_set *elements; /* all that are inputs or defined, at sizes that meet `assume` */
     struct place place;
 };
 
@@ -62,6 +63,7 @@ struct equation {
 
 /* One key under `schedule` or `allocation`. Its indices are the element's subscripts. */
 struct rule {
+const char *text; /* the key, on one line; NULL where a mapping has no allocation */
     isl_set *elements; /* those that meet its condition, whether or not the variable has them */
     struct expr **coordinates;
     struct place place;
@@ -106,7 +108,10 @@ struct model {
     int parameter_count;
     struct parameter *parameters;
     isl_set *assumptions; /* the sizes that meet `assume`, as a parameter set */
-    int variable_count;
+    const char *assume_text; /* NULL if there is no `assume` */
+int input_count;
+const char **input_texts; /* the lines under `inputs` */
+int variable_count;
     struct variable *variables; /* inputs first, each kind in order of first appearance */
     int equation_count;
     struct equation *equations;

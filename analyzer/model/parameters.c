@@ -105,6 +105,16 @@ static isl_set *read_assumption(struct loader *loader, const struct node *node)
     return sizes ? isl_set_params(sizes) : NULL;
 }
 
+/* Adds an item of `assume` to the one condition that stands for all. */
+static void note_assumption(struct loader *loader, const struct node *list, int item)
+{
+    struct model *model = loader->model;
+    const char *text = loader_one_line(loader, list->items[item]);
+    if (list->count > 1)
+        text = arena_format(&model->arena, "(%s)", text);
+    model->assume_text = model->assume_text ? arena_format(&model->arena, "%s and %s", model->assume_text, text) : text;
+}
+
 static void read_assumptions(struct loader *loader, const struct node *list)
 {
     struct model *model = loader->model;
@@ -117,6 +127,7 @@ static void read_assumptions(struct loader *loader, const struct node *list)
         if (sizes)
             model->assumptions = isl_set_coalesce(isl_set_intersect(model->assumptions, sizes));
         loader->has_unsure_sizes |= !sizes;
+if (sizes) note_assumption(loader, list, i);
     }
 }
 

@@ -24,14 +24,17 @@ struct scope {
 void scope_free(struct scope *scope);
 int scope_position(const struct scope *scope, const char *name);
 
+/* Whether a name is neither an index yet nor a parameter. */
+bool scope_lacks(const struct scope *scope, const char *name);
+
 /* Adds an index. Gives false after a message if there are too many. */
 bool scope_add(struct scope *scope, const char *name, struct place place);
 
-/*
- * Adds each name in `syntax` that can be a new index, if it also stands in `filter` or that is NULL.
- * `syntax` may be NULL.
- */
-bool scope_add_names(struct scope *scope, const struct syntax *syntax, const struct syntax *filter);
+/* Adds each name in an element's subscripts that is no parameter. It may hide a scalar. */
+bool scope_add_subscripts(struct scope *scope, const struct syntax *element);
+
+/* Adds each name that means nothing yet and is in `filter`. `syntax` and `filter` may be NULL. */
+bool scope_add_names(struct scope *scope, const struct syntax *syntax, const struct scope *filter);
 
 /* These give NULL after a message. */
 struct expr *resolve_index(struct scope *scope, const struct syntax *syntax);
@@ -44,6 +47,8 @@ struct expr **resolve_indices(struct scope *scope, struct syntax *const *list, i
 /* An i64 node. */
 struct expr *expr_make(struct scope *scope, enum expr_kind kind, struct place place,
                        struct expr *const *operands, int count);
+
+void report_unknown_name(struct scope *scope, const struct token *name, bool may_be_scalar);
 
 /* An index or a parameter. */
 struct expr *resolve_name(struct scope *scope, const struct syntax *name);

@@ -143,9 +143,19 @@ static struct expr *resolve_reference(struct scope *scope, const struct syntax *
 static struct expr *resolve_bare_name(struct scope *scope, const struct syntax *syntax)
 {
     const char *name = syntax->token->text;
-    if (scope_position(scope, name) >= 0 || parameter_position(scope->loader->model, name) >= 0)
+    struct loader *loader = scope->loader;
+    if (scope_position(scope, name) >= 0 && is_scalar(loader, name)) {
+        report_error(loader->diagnostics, syntax->token->place,
+                     "'%s' could be the index or the scalar of that name", name);
+        report_remedy(loader->diagnostics, "rename the index");
+        return NULL;
+    }
+    if (!scope_lacks(scope, name))
         return resolve_name(scope, syntax);
-    return resolve_reference(scope, syntax);
+    if (name_table_find(&loader->variable_table, name) >= 0 || loader->has_nameless_line)
+        return resolve_reference(scope, syntax);
+    report_unknown_name(scope, syntax->token, true);
+    return NULL;
 }
 
 /* floor(a/b), ceil(a/b) and `a mod b`, which mean what they do in an index expression. */

@@ -4,7 +4,7 @@
 #include "model/witness.h"
 
 #include <isl/space.h>
-#include <stdlib.h>
+
 
 struct vector_reader {
     struct loader *loader;
@@ -18,10 +18,8 @@ static void name_subscripts(struct scope *scope, const struct syntax *element)
 {
     for (int i = 0; i < element->operand_count; i++) {
         const struct syntax *subscript = element->operands[i];
-        if (subscript->kind == SYNTAX_NAME)
-            scope_add_names(scope, subscript, NULL);
-        if (scope->count == i)
-            scope_add(scope, "", subscript->token->place);
+        bool is_new = subscript->kind == SYNTAX_NAME && scope_lacks(scope, subscript->token->text);
+        scope_add(scope, is_new ? subscript->token->text : "", subscript->token->place);
     }
 }
 
@@ -33,7 +31,7 @@ static struct expr *both(struct scope *scope, struct expr *a, struct expr *b)
 /* Sets `*condition`, which stays NULL for a key that covers every element. */
 static bool resolve_key(struct scope *scope, const struct line *line, struct expr **condition)
 {
-    if (!scope_add_names(scope, line->element->operand_count ? line->element : NULL, NULL) ||
+    if (!scope_add_subscripts(scope, line->element) ||
         !scope_add_names(scope, line->condition, NULL))
         return false;
     if (line->condition && !(*condition = resolve_condition(scope, line->condition)))
@@ -116,7 +114,8 @@ static void read_rule(struct vector_reader *reader, const struct line *line,
     struct rule *rule = &assignment->rules[assignment->rule_count++];
     struct scope scope = {.loader = reader->loader};
     name_subscripts(&scope, line->element);
-    rule->place = line->node->place;
+    rule->text = loader_one_line(reader->loader, line->node);
+rule->place = line->node->place;
     rule->coordinates = read_vector(reader, &scope, vector);
     rule->elements = key_elements(&scope, line);
     if (!rule->coordinates || !rule->elements)
@@ -205,7 +204,7 @@ static void report_missing(struct vector_reader *reader, const struct variable *
     struct loader *loader = reader->loader;
     const char *key = variable->name;
     for (int i = 0; i < variable->rank; i++)
-        key = arena_format(&loader->model->arena, "%s%c%c%s", key, i ? ',' : '[', 'a' + (8 + i) % 26,
+        key = arena_format(&loader->model->arena, "%s%c%s%s", key, i ? ',' : '[', variable->indices[i],
                            i + 1 == variable->rank ? "]" : "");
     report_error(loader->diagnostics, place, "the %s has no key for %s", reader->what,
                  variable->name);
@@ -219,7 +218,7 @@ static bool read_assignments(struct vector_reader *reader, const struct node *ma
     if (!read_rules(reader, map))
         return false;
     bool has_rules = loader->diagnostics->errors == errors && loader->expr_count <= MOST_EXPRS;
-    for (int i = 0; i < loader->model->variable_count; i++) {
+    for (int i = 0; i < loader->model->variable_count && !loader_is_swamped(loader); i++) {
         const struct variable *variable = &loader->model->variables[i];
         const struct assignment *assignment = &reader->assignments[i];
         if (variable->is_input || loader->is_faulty[i])

@@ -30,21 +30,24 @@ bool scope_add(struct scope *scope, const char *name, struct place place)
     return true;
 }
 
-static bool mentions(const struct syntax *syntax, const char *name)
+bool scope_lacks(const struct scope *scope, const char *name)
 {
-    for (int i = 0; i < syntax->operand_count; i++)
-        if (mentions(syntax->operands[i], name))
-            return true;
-    return syntax->kind == SYNTAX_NAME && strcmp(syntax->token->text, name) == 0;
+    return scope_position(scope, name) < 0 && parameter_position(scope->loader->model, name) < 0;
 }
 
-static bool is_scalar(const struct loader *loader, const char *name)
+bool scope_add_subscripts(struct scope *scope, const struct syntax *element)
 {
-    int position = name_table_find(&loader->variable_table, name);
-    return position >= 0 && loader->model->variables[position].rank == 0;
+    for (int i = 0; i < element->operand_count; i++) {
+        const struct syntax *part = element->operands[i];
+        bool is_new = part->kind == SYNTAX_NAME && scope_lacks(scope, part->token->text);
+        if (!(is_new ? scope_add(scope, part->token->text, part->token->place)
+                     : scope_add_subscripts(scope, part)))
+            return false;
+    }
+    return true;
 }
 
-bool scope_add_names(struct scope *scope, const struct syntax *syntax, const struct syntax *filter)
+bool scope_add_names(struct scope *scope, const struct syntax *syntax, const struct scope *filter)
 {
     for (int i = 0; syntax && i < syntax->operand_count; i++)
         if (!scope_add_names(scope, syntax->operands[i], filter))
@@ -52,8 +55,8 @@ bool scope_add_names(struct scope *scope, const struct syntax *syntax, const str
     if (!syntax || syntax->kind != SYNTAX_NAME)
         return true;
     const char *name = syntax->token->text;
-    if (scope_position(scope, name) >= 0 || parameter_position(scope->loader->model, name) >= 0 ||
-        is_scalar(scope->loader, name) || (filter && !mentions(filter, name)))
+    if (!scope_lacks(scope, name) || is_scalar(scope->loader, name) ||
+        (filter && scope_position(filter, name) < 0))
         return true;
     return scope_add(scope, name, syntax->token->place);
 }
@@ -86,28 +89,34 @@ struct expr *expr_make(struct scope *scope, enum expr_kind kind, struct place pl
     return expr;
 }
 
-static void report_unknown_name(struct scope *scope, const struct token *name)
+void report_unknown_name(struct scope *scope, const struct token *name, bool may_be_scalar)
 {
     struct loader *loader = scope->loader;
     const struct model *model = loader->model;
+    if (loader_is_swamped(loader))
+        return;
     if (is_scalar(loader, name->text)) {
         report_error(loader->diagnostics, name->place,
                      "'%s' is a variable, and an index expression cannot depend on data",
                      name->text);
-        report_remedy(loader->diagnostics, "a size belongs under 'parameters'; an index needs a "
-                                           "name of its own");
+        report_remedy(loader->diagnostics, "if it is a size, put it under 'parameters'");
         return;
     }
-    const char *names[2 * MOST_DIMENSIONS];
+    const char **names = allocate(2 * (size_t)MOST_DIMENSIONS + (size_t)model->variable_count, sizeof *names);
     size_t count = 0;
-    for (int i = 0; i < model->parameter_count; i++)
-        names[count++] = model->parameters[i].name;
     for (int i = 0; i < scope->count; i++)
         if (*scope->indices[i])
             names[count++] = scope->indices[i];
-    report_error(loader->diagnostics, name->place, "'%s' is not a parameter or an index here",
-                 name->text);
+    for (int i = 0; i < model->parameter_count; i++)
+        names[count++] = model->parameters[i].name;
+    for (int i = 0; i < model->variable_count && may_be_scalar; i++)
+        if (model->variables[i].rank == 0)
+            names[count++] = model->variables[i].name;
+    report_error(loader->diagnostics, name->place, "'%s' is not %s", name->text,
+                 may_be_scalar ? "a variable, a parameter or an index here"
+                               : "a parameter or an index here");
     suggest_name(loader->diagnostics, name->text, names, count);
+    free(names);
 }
 
 struct expr *resolve_name(struct scope *scope, const struct syntax *name)
@@ -116,7 +125,7 @@ struct expr *resolve_name(struct scope *scope, const struct syntax *name)
     int index = scope_position(scope, token->text);
     int parameter = parameter_position(scope->loader->model, token->text);
     if (index < 0 && parameter < 0) {
-        report_unknown_name(scope, token);
+        report_unknown_name(scope, token, false);
         return NULL;
     }
     struct expr *expr =

@@ -3,8 +3,12 @@
 
 #include <isl/space.h>
 #include <stdlib.h>
-#include <string.h>
+
 #include <strings.h>
+
+enum {
+MOST_WARNINGS = 20
+};
 
 static isl_stat add_if_inhabited(isl_basic_set *piece, void *context)
 {
@@ -60,33 +64,48 @@ static void explain_existential(struct loader *loader, const char *name)
                   name);
 }
 
+static bool may_warn(struct loader *loader)
+{
+    return loader->warning_count++ < MOST_WARNINGS;
+}
+
+static void report_unbounded(struct loader *loader, isl_set *set, const char *const *indices,
+                             int index_count, struct place place, const char *variable)
+{
+    int errors = loader->diagnostics->errors;
+    for (int i = 0; i < index_count && loader->diagnostics->errors == errors; i++) {
+        const char *missing = missing_bound(set, i);
+        if (!missing)
+            continue;
+        report_error(loader->diagnostics, place, "the domain of %s is unbounded: %s has no %s bound",
+                     variable, indices[i], missing);
+        if (isl_set_dim(set, isl_dim_set) == index_count)
+            report_remedy(loader->diagnostics, "bound it after 'for', as in 0 <= %s < N", indices[i]);
+    }
+    for (int i = index_count; i < isl_set_dim(set, isl_dim_set); i++) {
+        bool warns = loader->diagnostics->errors == errors;
+if (!missing_bound(set, i) || (warns && !may_warn(loader)))
+continue;
+if (warns)
+report_warning(loader->diagnostics, place, "nothing bounds '%s'", indices[i]);
+        explain_existential(loader, indices[i]);
+    }
+}
+
 bool check_bounded(struct loader *loader, isl_set *set, const char *const *indices, int index_count,
                    const struct line *line)
 {
     struct place place = syntax_place(line->condition ? line->condition : line->element);
-    if (!loader->has_unsure_sizes && isl_set_is_empty(set))
-        report_warning(loader->diagnostics, place, "this holds at no size that meets 'assume'");
-    if (is_bounded(set))
+    int errors = loader->diagnostics->errors;
+    if (loader->has_unsure_sizes)
         return true;
-    int count = isl_set_dim(set, isl_dim_set);
-    const char *missing = NULL;
-    int index = 0;
-    while (index < count && !(missing = missing_bound(set, index)))
-        index++;
-    if (index >= index_count)
-        return true;
-    report_error(loader->diagnostics, place, "%s has infinitely many elements: %s has no %s bound",
-                 line->variable->name, indices[index], missing);
-    int errors = 0;
-    for (int i = index_count; i < count; i++) {
-        if (missing_bound(set, i)) {
-            explain_existential(loader, indices[i]);
-            errors++;
-        }
+    if (isl_set_is_empty(set)) {
+        if (may_warn(loader))
+            report_warning(loader->diagnostics, place, "this holds at no size that meets 'assume'");
+    } else if (!is_bounded(set)) {
+        report_unbounded(loader, set, indices, index_count, place, line->variable->name);
     }
-    if (errors == 0)
-        report_remedy(loader->diagnostics, "bound it after 'for', as in 0 <= %s < N", indices[index]);
-    return false;
+    return loader->diagnostics->errors == errors;
 }
 
 bool check_one_to_one(struct loader *loader, const struct equation *equation)
@@ -137,7 +156,7 @@ static bool report_overlap(struct loader *loader, const struct equation *earlier
 static void find_overlap(struct loader *loader, const struct equation *const *equations, int half,
                          int count, isl_set *before)
 {
-    for (int later = half; later < count; later++) {
+    for (int later = half; later < count && !loader_is_swamped(loader); later++) {
         if (isl_set_is_disjoint(before, equations[later]->elements))
             continue;
         for (int earlier = 0; earlier < half; earlier++)
@@ -204,10 +223,16 @@ static void check_read(struct loader *loader, const struct dependence *dependenc
     witness_close(&witness);
 }
 
+bool is_sound_recurrence(const struct loader *loader, const struct dependence *dependence)
+{
+    return !dependence->variable->is_input && !loader->is_faulty[dependence->variable->position] &&
+           !loader->is_faulty[dependence->equation->variable->position];
+}
+
 void check_reads(struct loader *loader)
 {
     const struct model *model = loader->model;
-    for (int i = 0; i < model->dependence_count; i++)
+    for (int i = 0; i < model->dependence_count && !loader_is_swamped(loader); i++)
         if (!loader->is_faulty[model->dependences[i].variable->position])
             check_read(loader, &model->dependences[i]);
 }

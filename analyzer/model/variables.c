@@ -35,12 +35,18 @@ struct line parse_line(struct loader *loader, const struct node *node, bool has_
     return line;
 }
 
+bool is_scalar(const struct loader *loader, const char *name)
+{
+    int position = name_table_find(&loader->variable_table, name);
+    return position >= 0 && loader->model->variables[position].rank == 0;
+}
+
 struct variable *find_variable(struct loader *loader, const char *name, struct place place)
 {
     int position = name_table_find(&loader->variable_table, name);
     if (position >= 0)
         return &loader->model->variables[position];
-    if (loader->has_nameless_line)
+    if (loader->has_nameless_line || loader_is_swamped(loader))
         return NULL;
     report_error(loader->diagnostics, place, "no input or equation defines '%s'", name);
     if (strpbrk(name, "[,: "))
@@ -99,8 +105,10 @@ static bool check_declaration(struct loader *loader, const struct line *line, bo
     }
     if (!within_dimensions(loader, element->operand_count, syntax_place(element), "subscripts"))
         return false;
-    if (variable->rank < 0)
+    if (variable->rank < 0) {
         variable->rank = element->operand_count;
+        variable->indices = loader_allocate(loader, variable->rank, sizeof *variable->indices);
+    }
     return find_element(loader, element) != NULL;
 }
 
@@ -118,6 +126,35 @@ static void declare_line(struct loader *loader, struct line *line, bool is_input
     if (line->element && !check_declaration(loader, line, is_input))
         line->element = NULL;
     loader->is_faulty[line->variable->position] |= !line->element;
+}
+
+/* Gives a subscript this name, unless it has one or the name is taken. */
+static void offer_name(const struct loader *loader, struct variable *variable, int subscript,
+                       const char *name)
+{
+    for (int i = 0; i < variable->rank; i++)
+        if (variable->indices[i] && strcmp(variable->indices[i], name) == 0)
+            return;
+    if (!variable->indices[subscript] && parameter_position(loader->model, name) < 0)
+        variable->indices[subscript] = name;
+}
+
+/* Takes the names that the lines use, and makes up the rest. */
+static void name_indices(struct loader *loader, const struct line *lines, int count)
+{
+    static const char *const usual[] = {"i", "j", "k", "l", "m", "n"};
+    struct model *model = loader->model;
+    for (int i = 0; i < count; i++)
+        for (int j = 0; lines[i].element && j < lines[i].element->operand_count; j++)
+            if (lines[i].element->operands[j]->kind == SYNTAX_NAME)
+                offer_name(loader, lines[i].variable, j, lines[i].element->operands[j]->token->text);
+    for (int i = 0; i < model->variable_count; i++) {
+        struct variable *variable = &model->variables[i];
+        for (int j = 0; j < variable->rank; j++)
+            for (size_t n = 0; !variable->indices[j]; n++)
+                offer_name(loader, variable, j,
+                           n < COUNT_OF(usual) ? usual[n] : arena_format(&model->arena, "i%zu", n));
+    }
 }
 
 static enum value_type read_type(struct loader *loader, const struct node *node)
@@ -178,6 +215,7 @@ void declare_variables(struct loader *loader, const struct node *root, struct li
     loader->is_faulty = loader_allocate(loader, count, sizeof *loader->is_faulty);
     for (int i = 0; i < count; i++)
         declare_line(loader, &lines[i], i < input_count);
-    read_types(loader, root);
-    read_outputs(loader, node_find(root, "outputs"));
+    name_indices(loader, lines, count);
+read_types(loader, root);
+read_outputs(loader, node_find(root, "outputs"));
 }
