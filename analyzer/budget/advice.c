@@ -1,10 +1,10 @@
 #include "budget/advice.h"
 
+#include "budget/ceiling.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    MOST_REFOLDS = 8,
     MOST_PERIOD_RANK = 4,
     MOST_SCHEMES = MOST_PERIOD_RANK + 2, /* eager, lazy, and each lazy(K) */
 };
@@ -47,7 +47,10 @@ static void propose(struct batch *batch, struct variant variant)
     *mapping = variant.mapping;
     batch->trials[batch->count].setup = *batch->setup;
     batch->trials[batch->count].setup.mapping = mapping;
-    batch->keys[batch->count++] = variant.keys;
+    if (cannot_fit(&batch->trials[batch->count].setup))
+        batch->advice->ruled_out++;
+    else
+        batch->keys[batch->count++] = variant.keys;
 }
 
 static void plan_batch(struct batch *batch, const struct limits *limits)
@@ -95,6 +98,15 @@ static void propose_schemes(struct batch *batch, struct variant variant)
         propose_scheme(batch, variant, (struct scheme){true, rank});
 }
 
+static bool no_fold_can_fit(const struct fit *fit)
+{
+    struct mapping unfolded = *fit->setup.mapping;
+    unfolded.folds = NULL;
+    struct setup setup = fit->setup;
+    setup.mapping = &unfolded;
+    return cannot_fit(&setup);
+}
+
 /* Records the best other fold, and gives it if it is better than the fit's own. */
 static struct variant refold(const struct fit *fit, struct advice *advice,
                              const struct limits *limits)
@@ -102,8 +114,12 @@ static struct variant refold(const struct fit *fit, struct advice *advice,
     struct variant variant = {*fit->setup.mapping, ""};
     if (fit_was_folded(fit) || variant.mapping.processor_rank == 0)
         return variant;
-    struct fold_choice choice = folds_choose(&fit->setup, MOST_REFOLDS, &advice->arena, limits);
-    if (choice.compared == 0 ||
+    if (fit->verdict.has_processors && no_fold_can_fit(fit)) {
+        advice->ruled_out++;
+        return variant;
+    }
+    struct fold_choice choice = folds_choose(&fit->setup, FOLDS_QUICK, &advice->arena, limits);
+    if (choice.counts.compared == 0 ||
         (fit->verdict.has_processors &&
          isl_val_ge(choice.verdict.allocated_bytes, fit->verdict.allocated_bytes))) {
         verdict_free(&choice.verdict);

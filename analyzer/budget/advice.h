@@ -13,6 +13,7 @@ struct advice {
     struct arena arena;
     int count;
     struct change *changes; /* all that were planned, the least memory first */
+    int ruled_out;          /* others, which provably cannot fit (see ceiling.h) */
 };
 
 /* Tries another scheme, another fold, and results sent; then, if none fits, these together. */

@@ -1,11 +1,12 @@
 #include "budget/assessment.h"
 
 #include "analysis/peaks.h"
-#include "budget/answers.h"
+#include "base/channel.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-static const uint64_t ESTIMATE_WORK = 10000000;
+static const uint64_t ESTIMATE_WORK = 4000000;
 
 const char *timing_lacks(const struct target *target)
 {
@@ -14,67 +15,39 @@ const char *timing_lacks(const struct target *target)
     return target->processors > 1 && target->bus.bit_rate == 0 ? "'bit_rate' under 'bus'" : NULL;
 }
 
-static void put_peak(void *context, int item, FILE *answer)
+/* These give false for what a failed library call leaves: NaN, or NULL. */
+static bool pass_real(struct channel *channel, double *real)
 {
-    (void)item;
-    const struct assessment *assessment = context;
-    isl_val *peak = peak_bytes(assessment->fit->plan->spacetime);
-    answer_put_integer(answer, peak);
-    isl_val_free(peak);
+    char *text = format("%a", *real);
+    pass_text(channel, &text);
+    *real = text ? strtod(text, NULL) : NAN;
+    free(text);
+    return isfinite(*real);
 }
 
-static void take_peak(struct assessment *assessment, int item, char *answer)
+static bool pass_integer(struct channel *channel, isl_val **value)
 {
-    (void)item;
-    assessment->peak_bytes = answer_take_integer(&answer, assessment->fit->setup.model->ctx);
+    pass_value(channel, value);
+    return isl_val_is_int(*value) == isl_bool_true;
 }
 
-static void put_wire(void *context, int delivery, FILE *answer)
+static void pass_truth(struct channel *channel, bool *truth)
 {
-    const struct assessment *assessment = context;
-    struct wire_use use = wire_use_find(assessment->fit, (enum delivery)delivery);
-    answer_put_real(answer, use.is_exact);
+    int number = *truth;
+    pass_number(channel, &number);
+    *truth = number;
+}
+
+static bool pass_wire(struct channel *channel, struct wire_use *use)
+{
+    struct wire_totals *totals = &use->totals;
+    pass_truth(channel, &use->is_exact);
     for (int route = 0; route < ROUTE_COUNT; route++) {
-        answer_put_integer(answer, use.bytes[route]);
-        answer_put_real(answer, use.totals.frames[route]);
+        if (!pass_integer(channel, &use->bytes[route]) || !pass_real(channel, &totals->frames[route]))
+            return false;
     }
-    answer_put_real(answer, use.totals.roll_call_frames);
-    answer_put_real(answer, use.totals.bus_bits);
-    answer_put_real(answer, use.totals.bus_seconds);
-    answer_put_real(answer, use.totals.host_seconds);
-    wire_use_free(&use);
-}
-
-static void take_wire(struct assessment *assessment, int delivery, char *answer)
-{
-    struct wire_use *use = &assessment->wire[delivery];
-    assessment->has_wire[delivery] = true;
-    use->is_exact = answer_take_real(&answer) != 0;
-    for (int route = 0; route < ROUTE_COUNT; route++) {
-        use->bytes[route] = answer_take_integer(&answer, assessment->fit->setup.model->ctx);
-        use->totals.frames[route] = answer_take_real(&answer);
-    }
-    use->totals.roll_call_frames = answer_take_real(&answer);
-    use->totals.bus_bits = answer_take_real(&answer);
-    use->totals.bus_seconds = answer_take_real(&answer);
-    use->totals.host_seconds = answer_take_real(&answer);
-}
-
-static void put_computing(void *context, int item, FILE *answer)
-{
-    (void)item;
-    const struct fit *fit = ((const struct assessment *)context)->fit;
-    struct computing computing = computing_find(fit->plan, &fit->setup.target->costs);
-    answer_put_real(answer, computing.cycles);
-    answer_put_real(answer, computing.is_sampled);
-}
-
-static void take_computing(struct assessment *assessment, int item, char *answer)
-{
-    (void)item;
-    assessment->has_computing = true;
-    assessment->computing.cycles = answer_take_real(&answer);
-    assessment->computing.is_sampled = answer_take_real(&answer) != 0;
+    return pass_real(channel, &totals->roll_call_frames) && pass_real(channel, &totals->bus_bits) &&
+           pass_real(channel, &totals->bus_seconds) && pass_real(channel, &totals->host_seconds);
 }
 
 /* The parts of an assessment that workers find, in the order in which they start. */
@@ -86,17 +59,42 @@ enum part {
     PART_COUNT,
 };
 
-static const struct {
-    const char *name;
-    void (*put)(void *assessment, int item, FILE *answer);
-    void (*take)(struct assessment *assessment, int item, char *answer);
-    int item;
-} parts[PART_COUNT] = {
-    {"peak", put_peak, take_peak, 0},
-    {"traffic", put_wire, take_wire, DELIVERY_BROADCAST},
-    {"computing time", put_computing, take_computing, 0},
-    {"point-to-point traffic", put_wire, take_wire, DELIVERY_POINT_TO_POINT},
-};
+static const char *const part_names[PART_COUNT] = {"peak", "traffic", "computing time",
+                                                   "point-to-point traffic"};
+
+static enum delivery delivery_of(enum part part)
+{
+    return part == PART_BROADCAST ? DELIVERY_BROADCAST : DELIVERY_POINT_TO_POINT;
+}
+
+/* Gives whether the part is whole. */
+static bool pass_part(struct channel channel, struct assessment *one, enum part part)
+{
+    if (part == PART_PEAK)
+        return pass_integer(&channel, &one->peak_bytes);
+    if (part == PART_COMPUTING) {
+        pass_truth(&channel, &one->computing.is_sampled);
+        one->has_computing = pass_real(&channel, &one->computing.cycles);
+        return one->has_computing;
+    }
+    enum delivery delivery = delivery_of(part);
+    one->has_wire[delivery] = pass_wire(&channel, &one->wire[delivery]);
+    return one->has_wire[delivery];
+}
+
+static void find_part(void *context, int item, FILE *answer)
+{
+    struct assessment *one = context;
+    const struct fit *fit = one->fit;
+    enum part part = (enum part)item;
+    if (part == PART_PEAK)
+        one->peak_bytes = peak_bytes(fit->plan->spacetime);
+    else if (part == PART_COMPUTING)
+        one->computing = computing_find(fit->plan, &fit->setup.target->costs);
+    else
+        one->wire[delivery_of(part)] = wire_use_find(fit, delivery_of(part));
+    pass_part(channel_writing(answer), one, part);
+}
 
 /* Where the bus repeats a broadcast, a back end without pare's protocol sends point to point. */
 static enum delivery used_delivery(const struct setup *setup)
@@ -115,10 +113,9 @@ static bool is_wanted(const struct fit *fit, enum part part)
 /* Such a part has no limit on its work, and its failure is an error. */
 static bool is_required(const struct assessment *assessment, enum part part)
 {
-    bool is_direct = used_delivery(&assessment->fit->setup) == DELIVERY_POINT_TO_POINT;
-    bool is_timed =
-        part == PART_COMPUTING || part == (is_direct ? PART_POINT_TO_POINT : PART_BROADCAST);
-    return part == PART_PEAK || (is_timed && assessment->period > 0);
+    if (part == PART_PEAK || assessment->period == 0)
+        return part == PART_PEAK;
+    return part == PART_COMPUTING || delivery_of(part) == used_delivery(&assessment->fit->setup);
 }
 
 static void report_stopped(const struct fit *fit, const char *what, enum outcome outcome,
@@ -130,32 +127,36 @@ static void report_stopped(const struct fit *fit, const char *what, enum outcome
     free(why);
 }
 
+static void read_part(const struct job *job, const struct limits *limits,
+                      struct diagnostics *diagnostics)
+{
+    struct assessment *one = job->context;
+    enum part part = (enum part)job->item;
+    enum outcome outcome = job->outcome;
+    if (outcome == OUTCOME_DONE &&
+        !pass_part(channel_reading(job, one->fit->setup.model->ctx), one, part))
+        outcome = OUTCOME_CRASHED;
+    if (outcome != OUTCOME_DONE && is_required(one, part))
+        report_stopped(one->fit, part_names[part], outcome, limits, diagnostics);
+}
+
 static void find_parts(const struct assessments *all, const struct limits *limits,
                        struct diagnostics *diagnostics)
 {
     struct job *jobs = allocate(all->count * PART_COUNT, sizeof *jobs);
-    enum part *job_parts = allocate(all->count * PART_COUNT, sizeof *job_parts);
     size_t count = 0;
     for (enum part part = 0; part < PART_COUNT; part++) {
         for (struct assessment *one = all->items; one < all->items + all->count; one++) {
-            if (!is_wanted(one->fit, part))
-                continue;
-            job_parts[count] = part;
-            jobs[count++] = (struct job){parts[part].put, one, parts[part].item,
-                                         .work = is_required(one, part) ? 0 : ESTIMATE_WORK};
+            if (is_wanted(one->fit, part))
+                jobs[count++] = (struct job){find_part, one, (int)part,
+                                             .work = is_required(one, part) ? 0 : ESTIMATE_WORK};
         }
     }
     jobs_run(jobs, count, limits, "checking");
     for (size_t i = 0; i < count; i++) {
-        struct assessment *one = jobs[i].context;
-        if (jobs[i].outcome == OUTCOME_DONE)
-            parts[job_parts[i]].take(one, jobs[i].item, jobs[i].answer);
-        else if (is_required(one, job_parts[i]))
-            report_stopped(one->fit, parts[job_parts[i]].name, jobs[i].outcome, limits,
-                           diagnostics);
+        read_part(&jobs[i], limits, diagnostics);
         free(jobs[i].answer);
     }
-    free(job_parts);
     free(jobs);
 }
 

@@ -1,10 +1,6 @@
-/*
- * The proof counts only values that are held at every size from n up. That count can only grow
- * with n, whatever the memory of the plan does, so it can be bisected.
- */
 #include "budget/ceiling.h"
 
-#include "budget/answers.h"
+#include "base/channel.h"
 #include "count/count.h"
 
 #include <stdlib.h>
@@ -54,15 +50,7 @@ static isl_set *held_at_an_end(const struct setup *setup, const struct variable 
     return isl_set_coalesce(held);
 }
 
-struct proof {
-    const struct setup *setup;
-    int parameter;
-    int64_t most;
-    isl_set *sizes;
-    isl_map **absent; /* by variable: { [n] -> X[v] : v is not held at an end at size n } */
-    isl_val *capacity;
-};
-
+/* The bytes available on all the processors that the mapping can use. */
 static isl_val *capacity(const struct setup *setup)
 {
     const struct mapping *mapping = setup->mapping;
@@ -76,6 +64,41 @@ static isl_val *capacity(const struct setup *setup)
     return isl_val_mul_ui(grid, (unsigned long)target_available(setup->target));
 }
 
+static isl_val *bytes_of(isl_set *values, const struct variable *variable)
+{
+    return isl_val_mul_ui(count_points(values), (unsigned long)type_facts[variable->type].bytes);
+}
+
+bool cannot_fit(const struct setup *setup)
+{
+    const struct model *model = setup->model;
+    isl_val *inputs = isl_val_zero(model->ctx);
+    isl_val *results = isl_val_zero(model->ctx);
+    for (int i = 0; i < model->variable_count; i++) {
+        const struct variable *variable = &model->variables[i];
+        isl_val **sum = variable->is_input ? &inputs : &results;
+        isl_set *held = set_at_sizes(held_at_an_end(setup, variable), model);
+        *sum = isl_val_add(*sum, bytes_of(held, variable));
+    }
+    isl_val *excess = isl_val_sub(isl_val_max(inputs, results), capacity(setup));
+    bool overfills = isl_val_is_pos(excess) == isl_bool_true;
+    isl_val_free(excess);
+    return overfills;
+}
+
+/*
+ * The proof of a ceiling counts only values that are held at every size from n up. That count can
+ * only grow with n, whatever the memory of the plan does, so it can be bisected.
+ */
+struct proof {
+    const struct setup *setup;
+    int parameter;
+    int64_t most;
+    isl_set *sizes;
+    isl_map **absent; /* by variable: { [n] -> X[v] : v is not held at an end at size n } */
+    isl_val *capacity;
+};
+
 /* The bytes of the inputs, or else of the results, that are held at each of the sizes. */
 static isl_val *lasting_bytes(const struct proof *proof, isl_set *sizes, bool inputs)
 {
@@ -85,9 +108,7 @@ static isl_val *lasting_bytes(const struct proof *proof, isl_set *sizes, bool in
         if (model->variables[i].is_input != inputs)
             continue;
         isl_set *ever_absent = isl_set_apply(isl_set_copy(sizes), isl_map_copy(proof->absent[i]));
-        isl_val *count = count_points(isl_set_complement(ever_absent));
-        int size = type_facts[model->variables[i].type].bytes;
-        bytes = isl_val_add(bytes, isl_val_mul_ui(count, (unsigned long)size));
+        bytes = isl_val_add(bytes, bytes_of(isl_set_complement(ever_absent), &model->variables[i]));
     }
     return bytes;
 }
@@ -133,7 +154,10 @@ static void prove(void *context, int item, FILE *answer)
         isl_set *held = held_at_an_end(proof.setup, &model->variables[i]);
         proof.absent[i] = isl_map_complement(by_size(held, model, proof.parameter));
     }
-    answer_put_real(answer, (double)least_proven(&proof));
+    isl_val *ceiling = isl_val_int_from_si(model->ctx, least_proven(&proof));
+    struct channel channel = channel_writing(answer);
+    pass_value(&channel, &ceiling);
+    isl_val_free(ceiling);
     for (int i = 0; i < model->variable_count; i++)
         isl_map_free(proof.absent[i]);
     free(proof.absent);
@@ -147,8 +171,11 @@ int64_t ceiling_find(const struct setup *setup, int parameter, int64_t most,
     struct proof proof = {.setup = setup, .parameter = parameter, .most = most};
     struct job job = {.run = prove, .context = &proof, .work = CEILING_WORK};
     jobs_run(&job, 1, limits, "bounding the size");
-    char *rest = job.answer;
-    int64_t ceiling = job.outcome == OUTCOME_DONE ? (int64_t)answer_take_real(&rest) : -1;
+    struct channel channel = channel_reading(&job, setup->model->ctx);
+    isl_val *proven = NULL;
+    pass_value(&channel, &proven);
+    int64_t ceiling = proven ? isl_val_get_num_si(proven) : -1;
+    isl_val_free(proven);
     free(job.answer);
     return ceiling;
 }

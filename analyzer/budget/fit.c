@@ -7,11 +7,10 @@ static bool choose_fold(struct fit *fit, const struct limits *limits,
                         struct diagnostics *diagnostics)
 {
     struct fold_choice choice =
-        folds_choose(&fit->setup, MOST_FOLDS, &fit->arena, limits);
+        folds_choose(&fit->setup, FOLDS_THOROUGH, &fit->arena, limits);
     verdict_free(&choice.verdict);
     fit->setup.mapping = choice.mapping;
-    fit->folds_compared = choice.compared;
-    fit->folds_given_up = choice.given_up;
+    fit->folds = choice.counts;
     if (choice.outcome == OUTCOME_DONE)
         return true;
     /* The best so far would depend on the machine, and `generate` might then choose another. */

@@ -5,14 +5,13 @@
 #ifndef PARE_BUDGET_FIT_H
 #define PARE_BUDGET_FIT_H
 
-#include "budget/folds.h"
+#include "budget/choice.h"
 
 struct fit {
     struct arena arena;
     struct setup setup;            /* its mapping is the one to use */
     const struct mapping *written; /* the same, unless that one was folded for the user */
-    int folds_compared;
-    int folds_given_up; /* others, which took too much work to plan */
+    struct fold_counts folds;
 
     struct plan *plan;
     struct runtime_size runtime;

@@ -146,17 +146,33 @@ static struct fold *grid_folds(const struct grid *grid, const struct axes *axes,
     return folds;
 }
 
-size_t folds_list(const struct setup *setup, size_t most, struct arena *arena,
-                  struct mapping **mappings)
+/* Moves the grid that splits `axis` most to the position `to`, unless it is before that. */
+static size_t promote(struct grid *grids, size_t count, int axis, size_t to)
+{
+    size_t longest = 0;
+    for (size_t i = 1; i < count; i++)
+        longest = grids[i].counts[axis] > grids[longest].counts[axis] ? i : longest;
+    if (longest < to || grids[longest].counts[axis] == 1)
+        return to;
+    struct grid grid = grids[longest];
+    memmove(grids + to + 1, grids + to, (longest - to) * sizeof grid);
+    grids[to] = grid;
+    return to + 1;
+}
+
+size_t folds_list(const struct setup *setup, struct arena *arena, struct mapping **mappings)
 {
     struct axes axes = longest_axes(setup);
     size_t grid_count = 0;
     struct grid *grids =
         full_grids(&axes, MIN(setup_processors(setup), MOST_GRID_PROCESSORS), &grid_count);
-    *mappings = arena_allocate(arena, most, sizeof **mappings);
+    size_t promoted = 0;
+    for (int axis = 0; axis < MOST_SPLIT_AXES; axis++)
+        promoted = promote(grids, grid_count, axis, promoted);
+    *mappings = arena_allocate(arena, MOST_FOLDS, sizeof **mappings);
     size_t count = 0;
     for (size_t i = 0; i < grid_count; i++) {
-        for (unsigned cyclic = 0; cyclic < 1U << MOST_SPLIT_AXES && count < most; cyclic++) {
+        for (unsigned cyclic = 0; cyclic < 1U << MOST_SPLIT_AXES && count < MOST_FOLDS; cyclic++) {
             struct mapping folded = *setup->mapping;
             folded.folds = grid_folds(&grids[i], &axes, cyclic, folded.processor_rank, arena);
             if (folded.folds)
@@ -165,41 +181,6 @@ size_t folds_list(const struct setup *setup, size_t most, struct arena *arena,
     }
     free(grids);
     return count;
-}
-
-/* Takes the trial's verdict. */
-static void consider(struct fold_choice *choice, struct trial *trial)
-{
-    if (trial->outcome == OUTCOME_OUT_OF_TIME || trial->outcome == OUTCOME_OUT_OF_MEMORY) {
-        choice->outcome = trial->outcome;
-    } else if (trial->outcome != OUTCOME_DONE) {
-        choice->given_up++;
-    } else if (choice->compared++ == 0 ||
-               isl_val_lt(trial->verdict.allocated_bytes, choice->verdict.allocated_bytes)) {
-        verdict_free(&choice->verdict);
-        choice->mapping = trial->setup.mapping;
-        choice->verdict = trial->verdict;
-    } else {
-        verdict_free(&trial->verdict);
-    }
-}
-
-struct fold_choice folds_choose(const struct setup *setup, size_t most,
-                                struct arena *arena, const struct limits *limits)
-{
-    struct mapping *mappings = NULL;
-    size_t count = folds_list(setup, most, arena, &mappings);
-    struct trial *trials = allocate(count, sizeof *trials);
-    for (size_t i = 0; i < count; i++) {
-        trials[i].setup = *setup;
-        trials[i].setup.mapping = &mappings[i];
-    }
-    trials_run(trials, count, limits);
-    struct fold_choice choice = {.mapping = &mappings[0]};
-    for (size_t i = 0; i < count; i++)
-        consider(&choice, &trials[i]);
-    free(trials);
-    return choice;
 }
 
 char *fold_name(struct fold fold)
@@ -211,9 +192,8 @@ char *fold_name(struct fold fold)
 
 char *folds_text(const struct mapping *mapping)
 {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = checked(open_memstream(&text, &length));
+    struct memo memo;
+    FILE *out = memo_open(&memo);
     fputs("grid: [", out);
     for (int axis = 0; axis < mapping->processor_rank; axis++)
         fprintf(out, "%s%lld", axis ? ", " : "", (long long)mapping->folds[axis].processors);
@@ -224,5 +204,5 @@ char *folds_text(const struct mapping *mapping)
         free(name);
     }
     fputc(']', out);
-    return checked(fclose(out) == 0 ? text : NULL);
+    return memo_close(&memo);
 }

@@ -94,7 +94,7 @@ static struct setup at_size(struct search *search, int64_t size)
 static const struct mapping *one_fold(struct search *search, const struct setup *setup)
 {
     struct mapping *folds = NULL;
-    size_t count = folds_list(setup, MOST_FOLDS, &search->arena, &folds);
+    size_t count = folds_list(setup, &search->arena, &folds);
     size_t bytes = (size_t)setup->mapping->processor_rank * sizeof(struct fold);
     for (size_t i = 0; search->fold && i < count; i++) {
         if (memcmp(folds[i].folds, search->fold->folds, bytes) == 0)
@@ -130,10 +130,10 @@ static void probe_sizes(struct search *search, const int64_t *sizes, size_t coun
 static void refold(struct search *search, int64_t size)
 {
     struct setup setup = at_size(search, size);
-    struct fold_choice choice = folds_choose(&setup, MOST_FOLDS, &search->arena, search->limits);
+    struct fold_choice choice = folds_choose(&setup, FOLDS_THOROUGH, &search->arena, search->limits);
     bool fits = choice.verdict.fits;
     verdict_free(&choice.verdict);
-    record(search, size, fits ? FITS : choice.compared ? MISSES : UNKNOWN, choice.outcome);
+    record(search, size, fits ? FITS : choice.counts.compared ? MISSES : UNKNOWN, choice.outcome);
     if (!fits)
         return;
     search->fold = choice.mapping;

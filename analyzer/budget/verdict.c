@@ -1,6 +1,6 @@
 #include "budget/verdict.h"
 
-#include "budget/answers.h"
+#include "base/channel.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -10,7 +10,9 @@ static const uint64_t TRIAL_WORK = 30000000;
 int64_t setup_processors(const struct setup *setup)
 {
     int64_t processors = setup->target->processors;
-    return setup->backend == BACKEND_BUS ? MIN(processors, BUS_MOST_NODES) : processors;
+    if (setup->backend == BACKEND_BUS)
+        return MIN(processors, BUS_MOST_NODES);
+    return setup->backend == BACKEND_MPI ? MIN(processors, UINT16_MAX) : processors;
 }
 
 /* Takes the values. */
@@ -49,21 +51,36 @@ isl_val *verdict_headroom(const struct verdict *verdict, const struct target *ta
     return isl_val_neg(excess);
 }
 
+static void pass_verdict(struct channel channel, struct verdict *verdict)
+{
+    pass_value(&channel, &verdict->allocated_bytes);
+    pass_value(&channel, &verdict->processors);
+}
+
 static void plan_trial(void *context, int item, FILE *answer)
 {
     const struct setup *setup = &((const struct trial *)context)[item].setup;
     struct plan *plan = plan_new(setup->model, setup->mapping);
     struct verdict verdict = plan ? verdict_of(setup, plan) : (struct verdict){0};
-    answer_put_integer(answer, verdict.allocated_bytes);
-    answer_put_integer(answer, verdict.processors);
+    pass_verdict(channel_writing(answer), &verdict);
     verdict_free(&verdict);
     plan_free(plan);
 }
 
-static struct verdict take_verdict(const struct setup *setup, char *answer)
+static void read_trial(struct trial *trial, const struct job *job)
 {
-    isl_val *allocated = answer_take_integer(&answer, setup->model->ctx);
-    return judge(setup, allocated, answer_take_integer(&answer, setup->model->ctx));
+    struct verdict *verdict = &trial->verdict;
+    *verdict = (struct verdict){0};
+    trial->outcome = job->outcome;
+    if (job->outcome != OUTCOME_DONE)
+        return;
+    pass_verdict(channel_reading(job, trial->setup.model->ctx), verdict);
+    if (verdict->allocated_bytes && verdict->processors) {
+        *verdict = judge(&trial->setup, verdict->allocated_bytes, verdict->processors);
+    } else {
+        verdict_free(verdict);
+        trial->outcome = OUTCOME_CRASHED;
+    }
 }
 
 void trials_run(struct trial *trials, size_t count, const struct limits *limits)
@@ -71,12 +88,9 @@ void trials_run(struct trial *trials, size_t count, const struct limits *limits)
     struct job *jobs = allocate(count, sizeof *jobs);
     for (size_t i = 0; i < count; i++)
         jobs[i] = (struct job){.run = plan_trial, .context = trials, .item = (int)i, .work = TRIAL_WORK};
-    jobs_run(jobs, count, limits, "trying changes");
+    jobs_run(jobs, count, limits, "planning");
     for (size_t i = 0; i < count; i++) {
-        trials[i].outcome = jobs[i].outcome;
-        trials[i].verdict = jobs[i].outcome == OUTCOME_DONE
-                                ? take_verdict(&trials[i].setup, jobs[i].answer)
-                                : (struct verdict){0};
+        read_trial(&trials[i], &jobs[i]);
         free(jobs[i].answer);
     }
     free(jobs);

@@ -147,10 +147,12 @@ static void print_summary(struct page *page, const struct assessment *items, siz
 static void print_fold(struct page *page, const struct fit *fit)
 {
     fprintf(page->out, "  folded as %s", kept(page, folds_text(fit->setup.mapping)));
-    if (fit->folds_compared > 1)
-        fprintf(page->out, ", the least memory of %d folds", fit->folds_compared);
-    if (fit->folds_given_up > 0)
-        fprintf(page->out, " (%d took too much work to compare)", fit->folds_given_up);
+    if (fit->folds.compared > 1)
+        fprintf(page->out, ", the least memory of %s%d folds",
+                fit->folds.compared + fit->folds.given_up < fit->folds.listed ? "the likeliest " : "",
+                fit->folds.compared);
+    if (fit->folds.given_up > 0)
+        fprintf(page->out, " (%d took too much work to compare)", fit->folds.given_up);
     fputc('\n', page->out);
 }
 
@@ -234,13 +236,15 @@ static void print_time(struct page *page, const struct assessment *one)
 static void print_advice(struct page *page, const struct advice *advice,
                          const struct target *target)
 {
-    if (advice->count == 0)
+    if (advice->count == 0) {
+        fputs(advice->ruled_out ? "  no change of scheme, fold or results was found to fit\n" : "", page->out);
         return;
+    }
     bool helps = advice->changes[0].verdict.fits;
     if (helps)
         fputs("  each of these changes was planned, and fits:\n", page->out);
     else
-        fprintf(page->out, "  no change that was tried fits; the nearest of %d:\n", advice->count);
+        fprintf(page->out, "  no change that was tried fits; the nearest of %d planned:\n", advice->count);
     struct table table = {.alignment = "lrlrl"};
     for (int i = 0; i < advice->count && i < MOST_CHANGE_ROWS; i++) {
         const struct change *change = &advice->changes[i];

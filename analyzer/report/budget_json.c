@@ -89,8 +89,9 @@ static json_object *fold_entry(const struct fit *fit)
     json_object *entry = json_object_new_object();
     put(entry, "grid", grid);
     put(entry, "fold", folds);
-    put_integer(entry, "compared", fit->folds_compared);
-    put_integer(entry, "given_up", fit->folds_given_up);
+    put_integer(entry, "candidates", fit->folds.listed);
+    put_integer(entry, "compared", fit->folds.compared);
+    put_integer(entry, "given_up", fit->folds.given_up);
     return entry;
 }
 
