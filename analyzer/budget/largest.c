@@ -16,7 +16,8 @@
 
 enum {
     LADDER_FACTOR = 8,
-    SCANNED_SIZES = 16, /* also more than the ladder has rungs */
+    SCANNED_SIZES = 16,
+    CLOSING_SIZES = 40, /* that are planned if that leaves none open; more than there are rungs */
     REFOLDED_SIZES = 2,
     MOST_RESTARTS = 16,
 };
@@ -103,10 +104,10 @@ static const struct mapping *one_fold(struct search *search, const struct setup 
     return &folds[0];
 }
 
-/* Plans those of the sizes that are new, at most SCANNED_SIZES. */
+/* Plans those of the sizes that are new, at most CLOSING_SIZES. */
 static void probe_sizes(struct search *search, const int64_t *sizes, size_t count)
 {
-    struct trial trials[SCANNED_SIZES];
+    struct trial trials[CLOSING_SIZES];
     size_t planned = 0;
     for (size_t i = 0; i < count; i++) {
         if (find_probe(search, sizes[i]))
@@ -147,7 +148,7 @@ static void refold(struct search *search, int64_t size)
 
 static void climb(struct search *search)
 {
-    int64_t sizes[SCANNED_SIZES];
+    int64_t sizes[CLOSING_SIZES];
     size_t count = 0;
     for (int64_t size = next_size(search, search->result.size + 1); size >= 0;) {
         sizes[count++] = size;
@@ -180,10 +181,12 @@ static void bisect(struct search *search)
 static bool scan(struct search *search)
 {
     int64_t before = search->result.size;
-    int64_t sizes[SCANNED_SIZES];
+    int64_t sizes[CLOSING_SIZES];
     size_t count = 0;
     for (int64_t size = before; count < COUNT_OF(sizes) && (size = next_size(search, size + 1)) >= 0;)
         sizes[count++] = size;
+    if (count == CLOSING_SIZES || search->fold)
+        count = MIN(count, SCANNED_SIZES);
     probe_sizes(search, sizes, count);
     for (size_t i = 0; i < MIN(count, REFOLDED_SIZES) && search->result.size == before; i++) {
         if (find_probe(search, sizes[i])->finding == FOLD_MISSES)

@@ -138,7 +138,7 @@ void config_print_summary(FILE *out, const struct fit *fit)
             comment_text(&arena, setup->model->name));
     print_sizes(out, setup->model);
     fprintf(out, "\n    mapping:          %s\n", comment_text(&arena, fit->written->name));
-    if (fit->folds_compared > 0) {
+    if (fit_was_folded(fit)) {
         char *folds = folds_text(setup->mapping);
         fprintf(out, "    folded to fit:    %s\n", folds);
         free(folds);

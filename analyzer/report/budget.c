@@ -205,7 +205,7 @@ static void print_wire(struct page *page, const struct assessment *one, enum del
     }
     fprintf(page->out, "%s of values in %s frames", bytes_text(page, wire_bytes(use), ROUND_UP),
             frames_text(page, use));
-    if (one->fit->setup.target->bus.bit_rate > 0)
+    if (use->totals.bus_seconds > 0)
         fprintf(page->out, ", %s on the bus", seconds_text(page, use->totals.bus_seconds));
     fputs(use->is_exact ? "\n" : " (frames estimated)\n", page->out);
 }
