@@ -7,7 +7,8 @@
 /* Any text as the inside of a comment on one line. */
 const char *comment_text(struct arena *arena, const char *text);
 
-/* Any text as letters, digits and `_`, starting with a letter. It still needs a prefix or suffix. */
+/* Any text as letters, digits and `_`, starting with a letter. It still needs a prefix or suffix.
+ */
 const char *identifier_text(struct arena *arena, const char *text);
 
 #endif

@@ -7,7 +7,7 @@
  *
  *   pare_link                  a type: what its macros need, which they find in `node->link`
  *   PARE_LOCAL                 the address space of the memory; empty in C
- *   PARE_BEGIN(sender, route)  starts a message, which may be empty. Processors have the numbers
+ *   PARE_BEGIN(sender, route)  starts a message, which is never empty. Processors have the numbers
  *                              0 .. P - 1 and the host P. The route is PARE_INPUTS, PARE_VALUES or
  *                              PARE_RESULTS.
  *   PARE_MOVE(type, value)     the next value of the message, in a local variable: the sender's is
@@ -23,7 +23,8 @@
 #include "plan/plan.h"
 
 enum walker {
-    /* static void pare_run_node(PARE_LOCAL struct pare_memory *memory, pare_link link, int number) */
+    /* static void pare_run_node(PARE_LOCAL struct pare_memory *memory, pare_link link, int number)
+     */
     WALKER_NODE,
     /* static void pare_run_host(pare_link link, ARRAYS), with the parameters of arrays.h */
     WALKER_HOST,

@@ -1,4 +1,5 @@
-/* A right side as a C expression with the model's arithmetic (targets/runtime/pare_arithmetic.h). */
+/* A right side as a C expression with the model's arithmetic (targets/runtime/pare_arithmetic.h).
+ */
 #ifndef PARE_CODEGEN_VALUES_H
 #define PARE_CODEGEN_VALUES_H
 
@@ -8,7 +9,7 @@
  * Prints the value that an equation stores, in its variable's type. `operands` has a C expression
  * of the read variable's type for each of the equation's dependences, and `indices` one of an
  * integer type for each of its indices; all must bind as tightly as a name. An integer division
- * uses PARE_FAIL (see program.h).
+ * uses PARE_FAIL (see program.h), and may evaluate an operand more than once.
  */
 void value_print(FILE *out, const struct model *model, const struct equation *equation,
                  const char *const *operands, const char *const *indices);

@@ -24,14 +24,14 @@ isl_set *image_of(isl_pw_multi_aff *function, isl_set *set)
     return isl_map_range(isl_map_from_pw_multi_aff(function));
 }
 
-static isl_map *unnamed(isl_map *map)
+isl_map *map_unnamed(isl_map *map)
 {
     return isl_map_reset_tuple_id(isl_map_reset_tuple_id(map, isl_dim_in), isl_dim_out);
 }
 
 static isl_pw_multi_aff *function_on(isl_map *map, isl_set *elements)
 {
-    map = isl_map_intersect_domain(unnamed(isl_map_copy(map)), isl_set_copy(elements));
+    map = isl_map_intersect_domain(map_unnamed(isl_map_copy(map)), isl_set_copy(elements));
     return isl_pw_multi_aff_coalesce(isl_pw_multi_aff_from_map(map));
 }
 
@@ -68,7 +68,7 @@ static void find_reads(const struct flow *flow, const struct dependence *depende
 {
     const struct variable_flow *reader = &flow->variables[dependence->equation->variable->position];
     const struct variable_flow *source = &flow->variables[dependence->variable->position];
-    isl_map *map = unnamed(map_at_sizes(isl_map_copy(dependence->reads), flow->model));
+    isl_map *map = map_unnamed(map_at_sizes(isl_map_copy(dependence->reads), flow->model));
     reads->value = isl_pw_multi_aff_coalesce(isl_pw_multi_aff_from_map(map));
 
     int later = isl_pw_multi_aff_dim(reader->time, isl_dim_out) - source->period_rank;

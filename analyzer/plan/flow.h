@@ -41,6 +41,8 @@ __isl_give isl_pw_multi_aff *coordinates_of(__isl_keep isl_set *set, int first, 
 __isl_give isl_pw_multi_aff *compose(__isl_keep isl_pw_multi_aff *outer,
                                      __isl_keep isl_pw_multi_aff *inner);
 
+__isl_give isl_map *map_unnamed(__isl_take isl_map *map);
+
 /* The values that a function takes on a set. */
 __isl_give isl_set *image_of(__isl_take isl_pw_multi_aff *function, __isl_keep isl_set *set);
 

@@ -1,0 +1,68 @@
+/* The statements of a program: computing a value, moving one, or both at once. */
+#ifndef PARE_CODEGEN_ACTIONS_H
+#define PARE_CODEGEN_ACTIONS_H
+
+#include "codegen/arrays.h"
+#include "codegen/loops.h"
+#include "codegen/program.h"
+
+/* A program that is being printed. */
+struct printing {
+    const struct plan *plan;
+    enum walker walker;
+    struct writer writer;
+    struct host_arrays arrays;
+    struct box grid;        /* around the processors */
+    bool counts_processors; /* their numbers come from a loop */
+    isl_set *context;       /* a node's own coordinates, me0 and so on, are parameters */
+    int action_count;
+    struct action *actions;
+};
+
+/* A cell of a holding, in terms of an action's coordinates. */
+struct access {
+    int buffer;
+    isl_ast_expr_list *cell; /* NULL if there is no such access */
+};
+
+struct operand {
+    struct access own, copy;
+    isl_ast_expr *is_own; /* NULL if it is always in one place */
+};
+
+/* Storing a value that arrives in one holding, on each processor that wants it there. */
+struct delivery {
+    struct statement statement;
+    struct printing *printing;
+    struct access access;
+    isl_ast_node *loops;
+};
+
+struct action {
+    struct statement statement;
+    struct printing *printing;
+    const struct variable *variable;
+    const struct equation *equation; /* NULL if the value is not computed here */
+    const struct transfer *transfer; /* NULL if it is not moved */
+    isl_set *instances;              /* { [t, x] }: x is the indices, or else the subscripts */
+    isl_pw_multi_aff *element;       /* { [t, x] -> [v] } */
+    isl_pw_multi_aff *processor;     /* { [t, x] -> [p] } that computes it; NULL for the host */
+
+    isl_ast_expr_list *place; /* the processor's coordinates, which are named p0 and so on */
+    struct operand *operands;
+    struct access own;
+    isl_ast_expr *host_offset;
+    int delivery_count;
+    struct delivery *deliveries;
+};
+
+/* Fills in all that a walker does. */
+void actions_find(struct printing *printing);
+void actions_free(struct printing *printing);
+
+__isl_give isl_multi_id *name_ids(isl_ctx *ctx, const char *const *names, int count);
+
+/* { [p] }: a node's own coordinates, or any for the other walkers. */
+__isl_give isl_set *walker_processors(const struct printing *printing);
+
+#endif

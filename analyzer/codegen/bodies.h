@@ -1,0 +1,16 @@
+/* The C text of each action, for each walker. */
+#ifndef PARE_CODEGEN_BODIES_H
+#define PARE_CODEGEN_BODIES_H
+
+#include "codegen/actions.h"
+
+/* These are the `write` functions of a struct action and a struct delivery. */
+void write_action(const struct statement *statement, struct rings *rings);
+void write_delivery(const struct statement *statement, struct rings *rings);
+
+const char *action_comment(const struct action *action);
+
+/* The host's array for the variable of an action that sends inputs or results. */
+const struct host_array *host_array_of(const struct action *action);
+
+#endif

@@ -1,0 +1,43 @@
+/* Writes the loops that isl has built around statements. */
+#ifndef PARE_CODEGEN_LOOPS_H
+#define PARE_CODEGEN_LOOPS_H
+
+#include "codegen/writer.h"
+
+#include <isl/ast_build.h>
+
+/*
+ * Cell coordinates that wrap, and move by a constant with each turn of an innermost loop. The loop
+ * is cut into runs in which none of them wraps, so that a run only has to count.
+ */
+struct rings;
+
+/* What a tuple's identifier points to. */
+struct statement {
+    int name_count;
+    const char **names; /* of its coordinates in C; those that it uses are declared for it */
+    const char *comment;
+    /* `rings` is NULL unless the statement is all that its loop holds. */
+    void (*write)(const struct statement *statement, struct rings *rings);
+};
+
+struct loop_style {
+    const char *tick;     /* a line at the start of each loop's body, or NULL */
+    const char *mark_end; /* a line after what stands under a mark */
+};
+
+/* Names the tuple of `points` after a statement. */
+__isl_give isl_set *statement_domain(__isl_take isl_set *points, struct statement *statement);
+
+/* Names the loops: `outer` of them t0, t1 and so on, and the rest after `prefix`. */
+__isl_give isl_ast_build *loops_start(__isl_take isl_set *context, int outer, const char *prefix,
+                                      int inner);
+
+void write_loops(struct writer *writer, __isl_keep isl_ast_node *node,
+                 const struct loop_style *style);
+
+/* The text of `coordinate mod extent`, where the coordinate is never negative. */
+const char *ring_text(struct writer *writer, struct rings *rings,
+                      __isl_keep isl_ast_expr *coordinate, __isl_keep isl_val *extent);
+
+#endif

@@ -1,0 +1,221 @@
+/*
+ * A model's arithmetic, where C's own operators would overflow, be undefined or be left to the
+ * compiler. This is C99 and also OpenCL C. Define PARE_USES_MATH first for sqrt, sin and the like.
+ * An OpenCL kernel first defines the types of <stdint.h>.
+ */
+#ifndef PARE_ARITHMETIC_H
+#define PARE_ARITHMETIC_H
+
+#ifdef __OPENCL_VERSION__
+#pragma OPENCL FP_CONTRACT OFF
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define PARE_HAS_F64
+#endif
+#define PARE_F32_NAME(name) name
+
+#else
+#include <float.h>
+#include <stdint.h>
+#ifdef PARE_USES_MATH
+#include <math.h>
+#endif
+#define PARE_HAS_F64
+#define PARE_F32_NAME(name) name##f
+
+/* A fused a * b + c rounds once where the model rounds twice. GCC ignores the standard pragma. */
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("fp-contract=off")
+#else
+#pragma STDC FP_CONTRACT OFF
+#endif
+#ifdef __FAST_MATH__
+#error "-ffast-math and -Ofast reorder operations, which changes the results: leave them out"
+#endif
+#if FLT_EVAL_METHOD == 1 || FLT_EVAL_METHOD == 2
+#error "this compiler keeps excess precision, which changes the results: try -msse2 -mfpmath=sse"
+#endif
+#endif
+
+/* The routes of values: from the host, between processors, and to the host. */
+#define PARE_INPUTS 0
+#define PARE_VALUES 1
+#define PARE_RESULTS 2
+
+/* C leaves these two to the compiler. */
+typedef char pare_integers_wrap[(int8_t)200 == -56 && -8 >> 1 == -4 ? 1 : -1];
+
+#define PARE_I64_MAX ((int64_t)0x7fffffffffffffff)
+#define PARE_I64_MIN (-PARE_I64_MAX - 1)
+
+/* Both arms of a selection are evaluated, as in the model. */
+#define PARE_DEFINE_CHOICES(name, type)                                                            \
+    static inline type pare_min_##name(type a, type b)                                             \
+    {                                                                                              \
+        return b < a ? b : a;                                                                      \
+    }                                                                                              \
+    static inline type pare_max_##name(type a, type b)                                             \
+    {                                                                                              \
+        return a < b ? b : a;                                                                      \
+    }                                                                                              \
+    static inline type pare_select_##name(int holds, type a, type b)                               \
+    {                                                                                              \
+        return holds ? a : b;                                                                      \
+    }
+
+/*
+ * Comparisons are functions because a model may well compare a byte with 256, which compilers
+ * warn of. A shift by a count outside 0 .. 63 shifts all bits out.
+ */
+#define PARE_DEFINE_INTEGER(name, type)                                                            \
+    PARE_DEFINE_CHOICES(name, type)                                                                \
+    static inline int pare_equal_##name(type a, type b)                                            \
+    {                                                                                              \
+        return a == b;                                                                             \
+    }                                                                                              \
+    static inline int pare_less_##name(type a, type b)                                             \
+    {                                                                                              \
+        return a < b;                                                                              \
+    }                                                                                              \
+    static inline type pare_shift_left_##name(type a, type count)                                  \
+    {                                                                                              \
+        return (uint64_t)count < 64 ? (type)((uint64_t)a << count) : 0;                            \
+    }                                                                                              \
+    static inline type pare_shift_right_##name(type a, type count)                                 \
+    {                                                                                              \
+        return (uint64_t)count < 64 ? a >> count : a >> 63 >> 1;                                   \
+    }
+
+PARE_DEFINE_INTEGER(i64, int64_t)
+PARE_DEFINE_INTEGER(u64, uint64_t)
+
+static inline int64_t pare_add_i64(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a + (uint64_t)b);
+}
+
+static inline int64_t pare_subtract_i64(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a - (uint64_t)b);
+}
+
+static inline int64_t pare_multiply_i64(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a * (uint64_t)b);
+}
+
+static inline int64_t pare_negate_i64(int64_t a)
+{
+    return pare_subtract_i64(0, a);
+}
+
+static inline int64_t pare_abs_i64(int64_t a)
+{
+    return a < 0 ? pare_negate_i64(a) : a;
+}
+
+/* Dividing by 0 gives 0. The caller reports it. */
+static inline int64_t pare_divide_i64(int64_t a, int64_t b)
+{
+    return b == 0 ? 0 : b == -1 ? pare_negate_i64(a) : a / b;
+}
+
+static inline int64_t pare_remainder_i64(int64_t a, int64_t b)
+{
+    return b == 0 || b == -1 ? 0 : a % b;
+}
+
+static inline uint64_t pare_divide_u64(uint64_t a, uint64_t b)
+{
+    return b == 0 ? 0 : a / b;
+}
+
+static inline uint64_t pare_remainder_u64(uint64_t a, uint64_t b)
+{
+    return b == 0 ? 0 : a % b;
+}
+
+/* In these three, b is positive. */
+static inline int64_t pare_floor_divide_i64(int64_t a, int64_t b)
+{
+    return a / b - (a % b < 0);
+}
+
+static inline int64_t pare_ceil_divide_i64(int64_t a, int64_t b)
+{
+    return a / b + (a % b > 0);
+}
+
+static inline int64_t pare_mod_i64(int64_t a, int64_t b)
+{
+    return a % b < 0 ? a % b + b : a % b;
+}
+
+/* A float as an integer: truncated, saturated, and 0 for NaN. */
+#define PARE_DEFINE_FLOAT(name, type)                                                              \
+    PARE_DEFINE_CHOICES(name, type)                                                                \
+    static inline int64_t pare_to_signed_##name(type a, int bits)                                  \
+    {                                                                                              \
+        int64_t most = PARE_I64_MAX >> (64 - bits);                                                \
+        type least = (type)(-most - 1);                                                            \
+        return a != a ? 0 : a <= least ? -most - 1 : a >= -least ? most : (int64_t)a;              \
+    }                                                                                              \
+    static inline uint64_t pare_to_unsigned_##name(type a, int bits)                               \
+    {                                                                                              \
+        uint64_t most = ~(uint64_t)0 >> (64 - bits);                                               \
+        type beyond = 2 * (type)(most / 2 + 1);                                                    \
+        return a >= beyond ? most : a > 0 ? (uint64_t)a : 0;                                       \
+    }
+
+/*
+ * A compiler that knows an argument works the result out itself, or calls another function, and
+ * may differ from the library in the last bit. `volatile` keeps it from knowing.
+ */
+#define PARE_DEFINE_CALL(function, name, type, library)                                            \
+    static inline type pare_##function##_##name(type a)                                            \
+    {                                                                                              \
+        volatile type unknown = a;                                                                 \
+        return library(unknown);                                                                   \
+    }
+
+#define PARE_DEFINE_MATH(name, type, LIBRARY)                                                      \
+    PARE_DEFINE_CALL(exp, name, type, LIBRARY(exp))                                                \
+    PARE_DEFINE_CALL(log, name, type, LIBRARY(log))                                                \
+    PARE_DEFINE_CALL(sin, name, type, LIBRARY(sin))                                                \
+    PARE_DEFINE_CALL(cos, name, type, LIBRARY(cos))                                                \
+    static inline type pare_pow_##name(type a, type b)                                             \
+    {                                                                                              \
+        volatile type base = a, exponent = b;                                                      \
+        return LIBRARY(pow)(base, exponent);                                                       \
+    }                                                                                              \
+    static inline type pare_remainder_##name(type a, type b)                                       \
+    {                                                                                              \
+        return LIBRARY(fmod)(a, b);                                                                \
+    }                                                                                              \
+    static inline type pare_sqrt_##name(type a)                                                    \
+    {                                                                                              \
+        return LIBRARY(sqrt)(a);                                                                   \
+    }                                                                                              \
+    static inline type pare_abs_##name(type a)                                                     \
+    {                                                                                              \
+        return LIBRARY(fabs)(a);                                                                   \
+    }                                                                                              \
+    static inline type pare_round_##name(type a)                                                   \
+    {                                                                                              \
+        return LIBRARY(round)(a);                                                                  \
+    }
+
+PARE_DEFINE_FLOAT(f32, float)
+#ifdef PARE_USES_MATH
+PARE_DEFINE_MATH(f32, float, PARE_F32_NAME)
+#endif
+
+#ifdef PARE_HAS_F64
+#define PARE_F64_NAME(name) name
+PARE_DEFINE_FLOAT(f64, double)
+#ifdef PARE_USES_MATH
+PARE_DEFINE_MATH(f64, double, PARE_F64_NAME)
+#endif
+#endif
+
+#endif
