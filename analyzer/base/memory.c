@@ -34,10 +34,25 @@ void *resize(void *items, size_t count, size_t size)
     return checked(reallocarray(items, count ? count : 1, size));
 }
 
+static ssize_t memo_append(void *context, const char *bytes, size_t length)
+{
+    struct memo *memo = context;
+    if (memo->length + length >= memo->capacity) {
+        memo->capacity = 2 * (memo->length + length);
+        memo->text = resize(memo->text, memo->capacity + 1, 1);
+    }
+    memcpy(memo->text + memo->length, bytes, length);
+    memo->length += length;
+    memo->text[memo->length] = '\0';
+    return (ssize_t)length;
+}
+
+/* Not open_memstream, which drops text without a trace when memory runs out. */
 FILE *memo_open(struct memo *memo)
 {
-    *memo = (struct memo){0};
-    return memo->out = checked(open_memstream(&memo->text, &memo->length));
+    *memo = (struct memo){.text = allocate(1, 1)};
+    cookie_io_functions_t functions = {.write = memo_append};
+    return memo->out = checked(fopencookie(memo, "w", functions));
 }
 
 char *memo_close(struct memo *memo)

@@ -35,6 +35,7 @@ struct memo {
     FILE *out;
     char *text;
     size_t length;
+    size_t capacity;
 };
 
 __attribute__((returns_nonnull)) FILE *memo_open(struct memo *memo);

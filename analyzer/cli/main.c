@@ -90,16 +90,15 @@ static void print_results(struct invocation *call, const char *text, size_t leng
 static int run_command(void *context)
 {
     struct invocation *call = context;
-    char *results = NULL;
-    size_t length = 0;
-    call->out = checked(open_memstream(&results, &length));
+    struct memo results;
+    call->out = memo_open(&results);
     call->ctx = checked(isl_ctx_alloc());
     if (call->command->reads_model)
         call->model = load_model(call);
     enum pare_status status = call->diagnostics.errors ? PARE_BAD_INPUT : call->command->run(call);
-    checked(fclose(call->out) == 0 ? results : NULL);
-    print_results(call, results, length);
-    free(results);
+    char *text = memo_close(&results);
+    print_results(call, text, results.length);
+    free(text);
     if (call->model)
         model_free(call->model);
     isl_ctx_free(call->ctx);

@@ -1,5 +1,6 @@
 #include "report/json.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 json_object *json_integer(isl_val *value)
@@ -84,6 +85,9 @@ json_object *json_figures(const struct model *model, const struct mapping *mappi
 void json_print(json_object *object, FILE *out)
 {
     int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    fprintf(out, "%s\n", json_object_to_json_string_ext(object, style));
+    errno = 0; /* json-c may leave out what it has no memory for, and still give a text */
+    const char *text = json_object_to_json_string_ext(object, style);
+    checked(text && errno != ENOMEM ? object : NULL);
+    fprintf(out, "%s\n", text);
     json_object_put(object);
 }
