@@ -56,14 +56,11 @@ static void print_json(const struct data *data, enum data_part part, FILE *out)
 static void write_results(struct invocation *call, const struct data *data, enum data_part part)
 {
     const char *path = option_value(call, "--output", 0);
-    if (call->json)
+    char *text = path || !call->json ? data_text(data, part) : NULL;
+    bool written = !path || file_write(path, text, strlen(text), &call->diagnostics);
+    if (written && call->json)
         print_json(data, part, call->out);
-    if (call->json && !path)
-        return;
-    char *text = data_text(data, part);
-    if (path)
-        file_write(path, text, strlen(text), &call->diagnostics);
-    else
+    else if (!path)
         fputs(text, call->out);
     free(text);
 }

@@ -222,3 +222,33 @@ def test_inputs_are_asked_for(pare):
 def test_too_many_values_are_refused(released):
     arguments = ["--template", "--set", "N=1200000", "--timeout", 20]
     assert "5 million" in released.run("eval", MODELS / "gauss.yaml", *arguments, status=3).stderr
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_results_are_whole_or_refused_under_a_memory_cap(released, tmp_path, form):
+    name = "A" * 400
+    model = write_model(tmp_path, [f"{name}[i] = i / 3.0 for 1 <= i <= 40000"], [name])
+    whole = released.run("eval", model, *form).stdout
+    statuses = set()
+    for cap in [*range(20, 70, 4), 200]:
+        result = released.run("eval", model, *form, "--max-memory", cap, status=None)
+        assert (result.returncode, len(result.stdout)) in [(0, len(whole)), (3, 0)], cap
+        statuses.add(result.returncode)
+    assert statuses == {0, 3}
+
+
+def test_json_leaves_the_output_file_a_data_file(pare, tmp_path):
+    model, out = write_model(tmp_path, ["A[i] = i / 2.0 for 1 <= i <= 2"], "A"), tmp_path / "out"
+    report = pare.json("eval", model, "-o", out)
+    assert report["outputs"] == [{"name": "A", "type": "f64", "values": [[1, 0.5], [2, 1.0]]}]
+    assert out.read_text() == "A 1 0.5\nA 2 1\n"
+    assert pare.run("eval", model, "--json", "-o", tmp_path / "no" / "out", status=2).stdout == ""
+
+
+def test_index_functions_as_values(pare, tmp_path):
+    value = "100 * floor(i/3) + 10 * ceil(i/3) + i mod 3 + (i > 0 and not (i == 2) or i == -4)"
+    model = write_model(tmp_path, [f"A[i] = {value} for -N <= i <= N"], "A", {"A": "i32"})
+    assert pare.json("eval", model)["outputs"][0]["values"] == [
+        [i, 100 * (i // 3) + 10 * math.ceil(i / 3) + i % 3 + (i in (-4, 1, 3, 4))]
+        for i in range(-4, 5)
+    ]
