@@ -22,25 +22,13 @@ struct project {
     const char *name; /* the model's, as part of a name in C */
 };
 
-/* Text that is being printed. */
-struct draft {
-    FILE *out;
-    char *text;
-    size_t length;
-};
-
-static FILE *draft_start(struct draft *draft)
+/* Closes the memo, and gives its text to the arena. */
+static const char *memo_keep(struct memo *memo, struct arena *arena)
 {
-    return draft->out = checked(open_memstream(&draft->text, &draft->length));
-}
-
-static const char *draft_finish(struct draft *draft, struct arena *arena)
-{
-    bool whole = !ferror(draft->out);
-    checked(fclose(draft->out) == 0 && whole ? draft->text : NULL);
-    const char *text = arena_format(arena, "%s", draft->text);
-    free(draft->text);
-    return text;
+    char *text = memo_close(memo);
+    const char *kept = arena_format(arena, "%s", text);
+    free(text);
+    return kept;
 }
 
 static const char *replaced(struct arena *arena, const char *text, const char *mark,
@@ -74,45 +62,45 @@ static void add_runtimes(struct project *project)
                 arena_format(arena, RUNTIME "%s/", backend_names[project->fit->setup.backend]));
     const char *readme =
         arena_format(arena, "%s\n%s", common, folder_get(project->folder, "README.md"));
-    struct draft summary;
-    config_print_summary(draft_start(&summary), project->fit);
+    struct memo summary;
+    config_print_summary(memo_open(&summary), project->fit);
     readme = replaced(arena, readme, "@NAME@", project->name);
-    readme = replaced(arena, readme, "@SUMMARY@\n", draft_finish(&summary, arena));
+    readme = replaced(arena, readme, "@SUMMARY@\n", memo_keep(&summary, arena));
     folder_put(project->folder, "README.md", readme);
 }
 
 static bool add_equations(struct project *project)
 {
     const struct setup *setup = &project->fit->setup;
-    struct draft draft;
+    struct memo memo;
     bool printed =
-        equations_print(draft_start(&draft), setup->model, setup->mapping, project->diagnostics);
-    folder_put(project->folder, "equations.c", draft_finish(&draft, project->arena));
+        equations_print(memo_open(&memo), setup->model, setup->mapping, project->diagnostics);
+    folder_put(project->folder, "equations.c", memo_keep(&memo, project->arena));
     return printed;
 }
 
 static void add_config(struct project *project)
 {
-    struct draft draft;
+    struct memo memo;
     const char *steps = folder_get(project->folder, "node_steps.h");
     uint64_t id = steps ? text_checksum(steps) + (uint64_t)project->fit->runtime.frame_bytes : 0;
-    config_print_header(draft_start(&draft), project->fit, (uint32_t)(id ^ id >> 32));
-    folder_put(project->folder, "config.h", draft_finish(&draft, project->arena));
-    config_print_make(draft_start(&draft), project->fit);
-    folder_put(project->folder, "config.mk", draft_finish(&draft, project->arena));
+    config_print_header(memo_open(&memo), project->fit, (uint32_t)(id ^ id >> 32));
+    folder_put(project->folder, "config.h", memo_keep(&memo, project->arena));
+    config_print_make(memo_open(&memo), project->fit);
+    folder_put(project->folder, "config.mk", memo_keep(&memo, project->arena));
 }
 
 static bool add_function(struct project *project)
 {
     struct arena *arena = project->arena;
     const char *header_name = arena_format(arena, "%s_run.h", project->name);
-    struct draft header;
-    struct draft source;
-    bool printed = portable_print(project->fit->plan, header_name, draft_start(&header),
-                                  draft_start(&source), project->diagnostics);
-    folder_put(project->folder, header_name, draft_finish(&header, arena));
+    struct memo header;
+    struct memo source;
+    bool printed = portable_print(project->fit->plan, header_name, memo_open(&header),
+                                  memo_open(&source), project->diagnostics);
+    folder_put(project->folder, header_name, memo_keep(&header, arena));
     folder_put(project->folder, arena_format(arena, "%s_run.c", project->name),
-               draft_finish(&source, arena));
+               memo_keep(&source, arena));
     return printed;
 }
 

@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 
 void pare_error(const char *pattern, ...)
@@ -51,8 +52,20 @@ static bool compute(void *const *values)
     return !failed;
 }
 
+static bool are_one_file(const char *in, const char *out)
+{
+    struct stat a;
+    struct stat b;
+    return stat(in, &a) == 0 && stat(out, &b) == 0 && S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 static bool run(const char *in, const char *out)
 {
+    if (are_one_file(in, out)) {
+        pare_error("the outputs would replace the inputs in '%s': choose another OUT", in);
+        return false;
+    }
     void *values[PARE_VARIABLES] = {0};
     bool done = pare_allocate(values, PARE_INPUT) && pare_allocate(values, PARE_OUTPUT) &&
                 pare_read_inputs(in, values) && compute(values) && pare_write_outputs(out, values);

@@ -1,0 +1,93 @@
+"""The promise: a node built for a Cortex-M takes what `pare check` says it takes."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from support.generated import HAS_ALL_TOOLS, Generated, bundled_mappings, statistics
+from support.program import MODELS
+from support.random_models import random_model
+
+pytestmark = pytest.mark.skipif(
+    not HAS_ALL_TOOLS and not all(map(shutil.which, ["arm-none-eabi-gcc", "qemu-system-arm"])),
+    reason="the ARM part needs gcc-arm-none-eabi, libnewlib-arm-none-eabi and qemu-system-arm",
+)
+MOST_STACK = 1024
+
+
+def assert_promise_holds(program):
+    (checked,) = program.pare.json("check", program.model, *program.choices)["mappings"]
+    sizes = program.make("cortex-m").stdout.splitlines()[1].split()
+    data, allocated = int(sizes[1]) + int(sizes[2]), checked["allocated_bytes"]
+    assert allocated == program.report["allocated_bytes"]
+    assert 0 <= allocated - data <= max(64, allocated * 0.05)
+
+
+def stack_frames(program):
+    """A bound on the stack of the node's own code, which has no recursion: all frames together."""
+    lines = "".join(path.read_text() for path in program.folder.glob("pare-build/*.su"))
+    assert "dynamic" not in lines
+    return sum(map(int, re.findall(r"\t(\d+)\t", lines)))
+
+
+@pytest.mark.parametrize(
+    ("model", "mapping", "sizes"),
+    [
+        pytest.param(model, mapping, [sizes[0], {}][number % 2], id=f"{model.stem}-{mapping}")
+        for number, (model, mapping, sizes) in enumerate(bundled_mappings())
+    ],
+)
+def test_data_of_bundled_mapping(released, tmp_path, model, mapping, sizes):
+    program = Generated(released, tmp_path, model, mapping, "bus", sizes, "can-fd")
+    assert_promise_holds(program)
+    assert stack_frames(program) < MOST_STACK
+
+
+@pytest.mark.parametrize("seed", range(3000, 3010))
+def test_data_of_random_model(released, tmp_path, seed):
+    model = random_model(seed, mappings=1).write(tmp_path)
+    assert_promise_holds(Generated(released, tmp_path, model, "m1", "bus", target="can"))
+
+
+def test_data_with_every_library_function(released, tmp_path):
+    model = tmp_path / "model.yaml"
+    calls = "sqrt(V) + exp(V) + log(V) + sin(V) + cos(V) + pow(V, V) + round(V) + V % 3"
+    model.write_text(
+        "name: all\ninputs: [x]\noutputs: [y]\n"
+        f"equations: ['y = {calls.replace('V', 'x')} + {calls.replace('V', 'f32(x)')}']\n"
+        "mappings: {m: {schedule: {y: [0]}}}\n"
+    )
+    program = Generated(released, tmp_path, model, "m", "bus", target="can")
+    assert_promise_holds(program)
+    assert statistics(program.make("check", "PORT=qemu").stderr)["stack_bytes"] < MOST_STACK
+
+
+def test_build_fails_if_the_data_exceed_the_promise(released, tmp_path):
+    program = Generated(released, tmp_path, MODELS / "gauss.yaml", "cyclic-2x2", "bus", {"N": 5})
+    steps = program.folder / "node_steps.h"
+    steps.write_text(
+        steps.read_text().replace("struct pare_memory {", "struct pare_memory { int i;")
+    )
+    assert "node_is_within_allocated_bytes" in program.make("cortex-m", succeeds=False).stderr
+
+
+def test_node_has_no_heap(released, tmp_path):
+    program = Generated(released, tmp_path, MODELS / "cholesky.yaml", "rows-on-4", "bus")
+    program.make("cortex-m", "NODE=3")
+    image = program.folder / "pare-build" / "node.elf"
+    names = subprocess.check_output(["arm-none-eabi-nm", image], text=True)
+    assert "pare_node" in names and "malloc" not in names and "sbrk" not in names
+
+
+def test_one_node_runs_on_the_emulator_in_a_small_stack(released, tmp_path):
+    stacks = []
+    for size in (20, 200):
+        model, sizes = MODELS / "decimator.yaml", {"N": size, "K": size // 4}
+        program = Generated(released, tmp_path / str(size), model, "streaming", "bus", sizes)
+        expected = program.expect().stdout
+        outputs, said = program.run("PORT=qemu")
+        assert outputs == expected
+        stacks.append(statistics(said)["stack_bytes"])
+    # The deepest call is the one that asks for a frame again, which depends on timing.
+    assert max(stacks) < MOST_STACK / 2 and abs(stacks[1] - stacks[0]) <= 64

@@ -1,0 +1,89 @@
+"""MPI and OpenCL: their limits, and other installations than the tests' own."""
+
+import math
+import shutil
+from pathlib import Path
+
+import pytest
+from support.generated import HAS_ALL_TOOLS, Generated, statistics, system_path, write_target
+from support.program import MODELS
+
+GAUSS = MODELS / "gauss.yaml"
+MATMUL = MODELS / "matmul.yaml"
+
+
+def installations(is_in_system):
+    """The PATH of the tests, and the system's if it has these tools too, as it has in CI."""
+    system = [pytest.param({"PATH": system_path()}, id="system")]
+    return [pytest.param({}, id="conda"), *(system if HAS_ALL_TOOLS or is_in_system else [])]
+
+
+def has_system_opencl():
+    return Path("/usr/include/CL/cl.h").exists() and Path("/etc/OpenCL/vendors/pocl.icd").exists()
+
+
+@pytest.mark.parametrize("environment", installations(shutil.which("mpicc", path=system_path())))
+def test_mpi_with_many_ranks(released, tmp_path, environment):
+    target = write_target(tmp_path, processors=16)
+    program = Generated(released, tmp_path, MATMUL, "tiled", "mpi", {"K": 9}, target)
+    assert program.report["processors"] == 16
+    expected = program.expect().stdout
+    assert program.run(environment=environment)[0] == expected
+
+
+def test_mpi_stops_all_ranks_on_bad_input_or_a_wrong_count(released, tmp_path):
+    program = Generated(released, tmp_path, GAUSS, "cyclic-2x2", "mpi", {"N": 3})
+    (tmp_path / "in.txt").write_text("m 1 1 one\n")
+    outputs, said = program.run(succeeds=False)
+    assert outputs is None and "in.txt:1:7: error: 'one' is not a number" in said
+    assert "needs 5 ranks" in program.make("check", "NODES=1", succeeds=False).stderr
+
+
+@pytest.mark.parametrize("environment", installations(has_system_opencl()))
+def test_opencl_keeps_buffers_on_chip(released, tmp_path, environment):
+    program = Generated(released, tmp_path, MATMUL, "tiled", "opencl", target="epiphany")
+    expected = program.expect().stdout
+    outputs, said = program.run(environment=environment)
+    assert outputs == expected
+    allowed = program.report["processors"] * program.report["allocated_bytes"]
+    assert allowed - 16 * 8 <= statistics(said)["local_bytes"] <= allowed
+
+
+def test_opencl_refuses_a_device_with_too_little_local_memory(released, tmp_path):
+    target = write_target(tmp_path, memory="1 GiB")
+    sizes = {"N": 3_000_000}
+    model = tmp_path / "model.yaml"
+    model.write_text(
+        "name: reversal\nparameters: {N: 1}\ninputs: [x]\noutputs: [y]\nequations:\n"
+        "  - a[i] = x * i for 0 <= i <= 4*N\n  - s[0] = a[0]\n"
+        "  - s[i] = s[i-1] + a[i] for 1 <= i <= 4*N\n  - y = s[4*N]\n"
+        "mappings: {m: {schedule: {'a[i]': [-1], 's[i]': [i], y: [4*N+1]}}}\n"
+    )
+    (tmp_path / "in.txt").write_text("x 1\n")
+    program = Generated(released, tmp_path, model, "m", "opencl", sizes, target)
+    outputs, said = program.run(succeeds=False)
+    assert outputs is None and "bytes of local memory, but the device" in said
+    assert "DEVICE must be a number from 0" in program.run("DEVICE=99", succeeds=False)[1]
+
+
+# In units of the last place: the OpenCL C specification's table, and one for the C library's own.
+FUNCTIONS = {"exp(x[i])": 3 + 1, "log(x[i])": 3 + 1, "sin(x[i])": 4 + 1, "cos(x[i])": 4 + 1}
+FUNCTIONS |= {"pow(x[i], 1.7)": 16 + 1, "sqrt(x[i]) / 3": 0}
+
+
+@pytest.mark.parametrize(("kind", "bits"), [("f32", 24), ("f64", 53)])
+def test_opencl_functions_are_within_their_specified_error(released, tmp_path, kind, bits):
+    model = tmp_path / "model.yaml"
+    equations = [f"  - y[{n},i] = {call} for 0 <= i < 200\n" for n, call in enumerate(FUNCTIONS)]
+    model.write_text(
+        f"name: functions\ntype: {kind}\ninputs: ['x[i] for 0 <= i < 200']\noutputs: [y]\n"
+        f"equations:\n{''.join(equations)}mappings: {{m: {{schedule: {{'y[n,i]': [i]}}}}}}\n"
+    )
+    (tmp_path / "in.txt").write_text("".join(f"x {i} {0.01 + i * 0.173}\n" for i in range(200)))
+    program = Generated(released, tmp_path, model, "m", "opencl")
+    pairs = zip(program.expect().stdout.splitlines(), program.run()[0].splitlines(), strict=True)
+    for wanted, got in ((a.split(), b.split()) for a, b in pairs):
+        unit = math.ldexp(1, math.frexp(float(wanted[3]))[1] - bits)
+        error = round(abs(float(got[3]) - float(wanted[3])) / unit)
+        assert error <= list(FUNCTIONS.values())[int(wanted[1])], (wanted, got)
+    assert program.make("check").stdout.startswith("ok: ")

@@ -1,0 +1,100 @@
+"""Generates programs, and builds and runs them as a user does."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import yaml
+
+from support.program import MODELS, settings
+
+# CI sets this: a missing tool is then a failure, and nothing is skipped.
+HAS_ALL_TOOLS = bool(os.environ.get("PARE_ALL_TOOLS"))
+# Every mapping at every size on every back end, and more random models.
+SWEEP = bool(os.environ.get("PARE_SWEEP"))
+
+# The smallest sizes, and two that no grid divides.
+SIZES = {
+    "cholesky": [{"N": 1}, {"N": 5}, {"N": 11}],
+    "decimator": [{"N": 1, "K": 1}, {"N": 7, "K": 3}, {"N": 23, "K": 5}],
+    "fusion": [{"N": 2}, {"N": 5}, {"N": 13}],
+    "gauss": [{"N": 2}, {"N": 3}, {"N": 7}],
+    "jacobi": [{"N": 3, "T": 1}, {"N": 7, "T": 2}, {"N": 17, "T": 5}],
+    "matmul": [{"M": 1, "N": 1, "K": 1}, {"M": 3, "N": 5, "K": 2}, {"M": 7, "N": 5, "K": 9}],
+}
+
+
+def bundled_mappings():
+    """(model file, mapping, sizes to try). A model that SIZES lacks is tried as it stands."""
+    return [
+        (path, mapping, SIZES.get(path.stem, [{}]))
+        for path in sorted(MODELS.glob("*.yaml"))
+        for mapping in yaml.load(path.read_text(), yaml.BaseLoader).get("mappings", {})
+    ]
+
+
+def write_target(folder, processors=6, memory="16 MiB", payload=None):
+    path = folder / "target.yaml"
+    text = f"name: bench\nkind: cluster\nprocessors: {processors}\nmemory: {memory}\nreserved: 0\n"
+    path.write_text(text + (f"bus: {{largest_payload: {payload}}}\n" if payload else ""))
+    return path
+
+
+class Generated:
+    """One output folder. `report` is what `pare generate --json` said."""
+
+    def __init__(self, pare, folder, model, mapping, backend, sizes=None, target=None):
+        folder.mkdir(exist_ok=True)
+        self.pare, self.model, self.scratch = pare, model, folder
+        self.folder = folder / "the program"
+        self.sizes = settings(sizes or {})
+        self.choices = ["--mapping", mapping, "--backend", backend, *self.sizes]
+        self.choices += ["--target", target or write_target(folder)]
+        self.report = pare.json("generate", model, *self.choices, "-o", self.folder)
+
+    def make(self, *words, succeeds=True, environment=None, timeout=120):
+        """Runs make from the scratch folder, with nothing in the environment but the PATH."""
+        result = subprocess.run(
+            ["make", "-s", "-C", self.folder.name, *map(str, words)],
+            cwd=self.scratch,
+            env={
+                "PATH": os.environ["PATH"],
+                "PWD": str(self.scratch),
+                "HOME": str(self.scratch.parent),
+                **(environment or {}),
+            },
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=timeout,
+        )
+        said = result.stdout + result.stderr
+        assert succeeds in (None, result.returncode == 0), said
+        assert not re.search(r"warning: (?!nic )", said), said
+        return result
+
+    def expect(self):
+        """Gives the result of `pare eval`, with example inputs unless in.txt is there already."""
+        inputs = self.scratch / "in.txt"
+        if not inputs.exists():
+            self.pare.run("eval", self.model, *self.sizes, "--template", "-o", inputs)
+        return self.pare.run("eval", self.model, *self.sizes, "--inputs", inputs, status=None)
+
+    def run(self, *words, **options):
+        """Gives the outputs for in.txt, or None, and what make said on standard error."""
+        out = self.scratch / "out.txt"
+        out.unlink(missing_ok=True)
+        result = self.make("run", "IN=in.txt", "OUT=out.txt", "STATS=1", *words, **options)
+        return out.read_text() if out.exists() else None, result.stderr
+
+
+def statistics(text):
+    """The figures that STATS=1 prints."""
+    return {name: int(value) for name, value in re.findall(r"^(\w+): (\d+)$", text, re.MULTILINE)}
+
+
+def system_path():
+    """The PATH without the conda environment of the tests."""
+    folders = os.environ["PATH"].split(os.pathsep)
+    return os.pathsep.join(f for f in folders if not (Path(f).parent / "conda-meta").exists())
