@@ -39,7 +39,8 @@ extern struct pare_tally pare_tally;
 typedef int pare_link; /* unused: a node has one bus */
 
 #define PARE_LOCAL
-#define PARE_BEGIN(sender, kind) (PARE_TALLY(route = (kind)), pare_begin((unsigned)(sender)))
+#define PARE_BEGIN(sender, kind)                                                                   \
+    ((void)(kind), PARE_TALLY(route = (kind)), pare_begin((unsigned)(sender)))
 #define PARE_MOVE(type, value)                                                                     \
     (PARE_TALLY(values[pare_tally.route]++), pare_move(&(value), sizeof(type)))
 #define PARE_END() pare_end()

@@ -1,0 +1,117 @@
+/* pare generate: one mapping as a C program that fits its target. */
+#include "cli/command.h"
+#include "codegen/config.h"
+#include "codegen/project.h"
+#include "report/budget.h"
+#include "report/json.h"
+#include "report/text.h"
+
+#include <stdlib.h>
+
+/* Gives false after a message unless the command line leaves exactly one mapping. */
+static bool require_one_mapping(struct invocation *call)
+{
+    const struct model *model = call->model;
+    if (!require_mappings(call))
+        return false;
+    if (model->mapping_count == 1)
+        return true;
+    const char *names = model->mappings[0].name;
+    for (int i = 1; i < model->mapping_count; i++)
+        names = arena_format(&call->model->arena, "%s, %s", names, model->mappings[i].name);
+    report_error(&call->diagnostics, NOWHERE, "generate writes one mapping, but there are %d",
+                 model->mapping_count);
+    report_remedy(&call->diagnostics, "choose one with --mapping: %s", names);
+    return false;
+}
+
+static void refuse(struct invocation *call, const struct fit *fit)
+{
+    char *shortfall = budget_shortfall(fit);
+    report_error(&call->diagnostics, fit->written->place, "'%s' does not fit %s: %s",
+                 fit->written->name, fit->setup.target->name, shortfall);
+    report_remedy(&call->diagnostics, "'pare check' says what is to blame, and what would fit");
+    call->diagnostics.status = PARE_DOES_NOT_FIT;
+    free(shortfall);
+}
+
+static void print_json(struct invocation *call, const struct fit *fit, const struct folder *folder)
+{
+    json_object *report = json_report(call->model);
+    json_object *files = json_object_new_array();
+    for (size_t i = 0; i < folder->count; i++)
+        json_object_array_add(files, json_object_new_string(folder->files[i].name));
+    json_object_object_add(report, "mapping", json_object_new_string(fit->written->name));
+    json_object_object_add(report, "target", json_object_new_string(fit->setup.target->name));
+    json_object_object_add(report, "backend",
+                           json_object_new_string(backend_names[fit->setup.backend]));
+    json_object_object_add(report, "processors", json_integer(fit->verdict.processors));
+    json_object_object_add(report, "allocated_bytes", json_integer(fit->verdict.allocated_bytes));
+    json_object_object_add(report, "frame_bytes", json_object_new_int64(fit->runtime.frame_bytes));
+    json_object_object_add(report, "files", files);
+    json_print(report, call->out);
+}
+
+static void print_text(struct invocation *call, const struct fit *fit, const char *path)
+{
+    char *where = text_printable(path);
+    fprintf(call->out, "Wrote the %s program into '%s'.\n\n", backend_names[fit->setup.backend],
+            where);
+    config_print_summary(call->out, fit);
+    fputs("\nIn that folder, 'make check' tests it and 'make run IN=FILE OUT=FILE' runs it.\n",
+          call->out);
+    free(where);
+}
+
+static void write_program(struct invocation *call, const struct fit *fit)
+{
+    const char *path = option_value(call, "--output", 0);
+    struct folder folder = {0};
+    if (project_make(fit, &folder, &call->diagnostics) &&
+        folder_write(&folder, path, &call->diagnostics)) {
+        if (call->json)
+            print_json(call, fit, &folder);
+        else
+            print_text(call, fit, path);
+    }
+    folder_free(&folder);
+}
+
+static enum pare_status run(struct invocation *call)
+{
+    struct target *target = target_load(option_value(call, "--target", 0), &call->diagnostics);
+    struct setup setup = {call->model, call->model->mappings, target, BACKEND_C};
+    struct fit *fit = NULL;
+    if (target && require_one_mapping(call) &&
+        backend_choose(option_value(call, "--backend", 0), target, &setup.backend,
+                       &call->diagnostics))
+        fit = fit_new(setup, &call->limits, &call->diagnostics);
+    if (fit && fit->verdict.fits)
+        write_program(call, fit);
+    else if (fit)
+        refuse(call, fit);
+    fit_free(fit);
+    target_free(target);
+    return PARE_OK;
+}
+
+static const struct option_spec options[] = {
+    {"--target", "TARGET", "a target file, or a name from 'pare targets'", .required = true},
+    {.name = "--backend", "NAME", "c, bus, mpi or opencl (default: bus or opencl, by the target)"},
+    {"--output", "DIR", "the folder to write", .alias = "-o", .required = true},
+    {0},
+};
+
+const struct command generate_command = {
+    .name = "generate",
+    .summary = "write a mapping as a C program that fits a target",
+    .details =
+        "Writes one mapping, at the given sizes, as C with a Makefile and a README. It folds\n"
+        "the mapping as 'pare check' does, and refuses one that does not fit (exit status\n"
+        "1). It replaces no file that it did not write, or that was changed since.",
+    .example = "pare generate models/gauss.yaml --target can --mapping cyclic-2x2 -o gauss\n"
+               "  make -C gauss check",
+    .reads_model = true,
+    .options = options,
+    .run = run,
+};
