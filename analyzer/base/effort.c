@@ -14,6 +14,11 @@ void effort_allow(uint64_t units)
     allowance = units ? units : UINT64_MAX;
 }
 
+uint64_t effort_left(void)
+{
+    return allowance;
+}
+
 void effort_spend(uint64_t units)
 {
     if (units > allowance)

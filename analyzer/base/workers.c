@@ -19,6 +19,8 @@ static const double REPORTING_SHARE = 0.1;
 static const double PROGRESS_AFTER_SECONDS = 1;
 static const int POLL_MILLISECONDS = 200;
 
+static volatile sig_atomic_t is_interrupted;
+
 /* A child, and the pipe that it answers through and that closes when it ends. */
 struct worker {
     pid_t pid;
@@ -139,49 +141,113 @@ static int milliseconds_until(double deadline)
     return left <= 0 ? 0 : left < POLL_MILLISECONDS ? (int)left + 1 : POLL_MILLISECONDS;
 }
 
-/* Waits a while for answers, and gives how many workers are still busy. */
-static size_t collect(struct worker *workers, size_t busy, double deadline)
+struct pool {
+    const struct limits *limits;
+    struct job **queue; /* every job that was added, in order */
+    size_t count;
+    size_t started;
+    struct worker *workers;
+    size_t busy;
+};
+
+struct pool *pool_new(const struct limits *limits)
 {
-    struct pollfd *pipes = allocate(busy, sizeof *pipes);
-    for (size_t i = 0; i < busy; i++)
-        pipes[i] = (struct pollfd){.fd = workers[i].pipe, .events = POLLIN};
-    poll(pipes, busy, milliseconds_until(deadline));
+    struct pool *pool = allocate(1, sizeof *pool);
+    pool->limits = limits;
+    pool->workers = allocate((size_t)limits->jobs, sizeof *pool->workers);
+    return pool;
+}
+
+static void start_queued(struct pool *pool)
+{
+    while (pool->started < pool->count && pool->busy < (size_t)pool->limits->jobs)
+        pool->busy +=
+            start_job(&pool->workers[pool->busy], pool->queue[pool->started++], pool->limits);
+}
+
+void pool_add(struct pool *pool, struct job *job)
+{
+    job->outcome = OUTCOME_OUT_OF_TIME;
+    job->answer = allocate(1, 1);
+    job->answer_length = 0;
+    pool->queue = grow(pool->queue, pool->count, sizeof(struct job *));
+    pool->queue[pool->count++] = job;
+}
+
+bool must_stop(const struct limits *limits)
+{
+    return is_interrupted || seconds_now() >= limits->deadline - limits->seconds * REPORTING_SHARE;
+}
+
+bool pool_advance(struct pool *pool)
+{
+    if (must_stop(pool->limits))
+        return false;
+    start_queued(pool);
+    struct pollfd *pipes = allocate(pool->busy, sizeof *pipes);
+    for (size_t i = 0; i < pool->busy; i++)
+        pipes[i] = (struct pollfd){.fd = pool->workers[i].pipe, .events = POLLIN};
+    double deadline = pool->limits->deadline - pool->limits->seconds * REPORTING_SHARE;
+    poll(pipes, pool->busy, pool->busy ? milliseconds_until(deadline) : 0);
     size_t kept = 0;
-    for (size_t i = 0; i < busy; i++) {
-        if (!pipes[i].revents || receive(&workers[i]))
-            workers[kept++] = workers[i];
+    for (size_t i = 0; i < pool->busy; i++) {
+        if (!pipes[i].revents || receive(&pool->workers[i]))
+            pool->workers[kept++] = pool->workers[i];
     }
     free(pipes);
-    return kept;
+    pool->busy = kept;
+    start_queued(pool);
+    return true;
+}
+
+void pool_free(struct pool *pool)
+{
+    for (size_t i = 0; i < pool->busy; i++)
+        stop(&pool->workers[i]);
+    free(pool->workers);
+    free(pool->queue);
+    free(pool);
+}
+
+bool shows_progress(const struct limits *limits)
+{
+    return limits->progress &&
+           seconds_now() > limits->deadline - limits->seconds + PROGRESS_AFTER_SECONDS;
 }
 
 void jobs_run(struct job *jobs, size_t count, const struct limits *limits, const char *activity)
 {
-    for (size_t i = 0; i < count; i++) {
-        jobs[i].outcome = OUTCOME_OUT_OF_TIME;
-        jobs[i].answer = allocate(1, 1);
-        jobs[i].answer_length = 0;
-    }
-    struct worker *workers = allocate((size_t)limits->jobs, sizeof *workers);
-    double deadline = limits->deadline - limits->seconds * REPORTING_SHARE;
-    double show_from = limits->deadline - limits->seconds + PROGRESS_AFTER_SECONDS;
+    struct pool *pool = pool_new(limits);
+    for (size_t i = 0; i < count; i++)
+        pool_add(pool, &jobs[i]);
     bool shown = false;
-    size_t started = 0;
-    size_t busy = 0;
-    while ((started < count || busy > 0) && seconds_now() < deadline) {
-        while (started < count && busy < (size_t)limits->jobs)
-            busy += start_job(&workers[busy], &jobs[started++], limits);
-        busy = collect(workers, busy, deadline);
-        if (limits->progress && seconds_now() > show_from) {
-            fprintf(stderr, "\r%s: %zu of %zu parts done\033[K", activity, started - busy, count);
+    while ((pool->started < count || pool->busy > 0) && pool_advance(pool)) {
+        if (shows_progress(limits)) {
+            fprintf(stderr, "\r%s: %zu of %zu parts done\033[K", activity,
+                    pool->started - pool->busy, count);
             shown = true;
         }
     }
-    for (size_t i = 0; i < busy; i++)
-        stop(&workers[i]);
+    pool_free(pool);
     if (shown)
         fputs("\r\033[K", stderr);
-    free(workers);
+}
+
+static void note_interrupt(int number)
+{
+    (void)number;
+    is_interrupted = 1;
+}
+
+void interrupts_catch(void)
+{
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESTART},
+              NULL);
+}
+
+bool was_interrupted(void)
+{
+    return is_interrupted;
 }
 
 enum outcome run_limited(int (*run)(void *context), void *context, const struct limits *limits,
@@ -199,6 +265,8 @@ enum outcome run_limited(int (*run)(void *context), void *context, const struct 
     while (seconds_now() < limits->deadline) {
         if (poll(&end, 1, milliseconds_until(limits->deadline)) > 0)
             return reap(&worker, HIGHEST_STATUS, status);
+        if (is_interrupted)
+            kill(worker.pid, SIGINT);
     }
     return stop(&worker);
 }

@@ -46,6 +46,26 @@ double seconds_now(void);
  */
 void jobs_run(struct job *jobs, size_t count, const struct limits *limits, const char *activity);
 
+/* The same for jobs that are made as others end. A job is OUTCOME_OUT_OF_TIME until it ends. */
+struct pool *pool_new(const struct limits *limits);
+void pool_add(struct pool *pool, struct job *job);
+
+/* Starts jobs and waits a moment for their answers. Gives false once `must_stop`. */
+bool pool_advance(struct pool *pool);
+
+/* Stops the jobs that still run. */
+void pool_free(struct pool *pool);
+
+/* Whether it is time to report what was found: the deadline is near, or Ctrl-C was caught. */
+bool must_stop(const struct limits *limits);
+
+/* Whether progress is to be shown, and the wait has been long enough for it. */
+bool shows_progress(const struct limits *limits);
+
+/* From now on Ctrl-C stops jobs as the deadline does, and ends no process. */
+void interrupts_catch(void);
+bool was_interrupted(void);
+
 /* Runs `run` in a child under the limits. If that is done, `*status` is what it returned. */
 enum outcome run_limited(int (*run)(void *context), void *context, const struct limits *limits,
                          int *status);

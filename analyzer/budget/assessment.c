@@ -96,8 +96,7 @@ static void find_part(void *context, int item, FILE *answer)
     pass_part(channel_writing(answer), one, part);
 }
 
-/* Where the bus repeats a broadcast, a back end without pare's protocol sends point to point. */
-static enum delivery used_delivery(const struct setup *setup)
+enum delivery used_delivery(const struct setup *setup)
 {
     bool is_direct = setup->target->bus.repeats_broadcasts && setup->backend != BACKEND_BUS;
     return is_direct ? DELIVERY_POINT_TO_POINT : DELIVERY_BROADCAST;
@@ -160,6 +159,14 @@ static void find_parts(const struct assessments *all, const struct limits *limit
     free(jobs);
 }
 
+struct run_time run_time_of(const struct target *target, double cycles,
+                            const struct wire_totals *wire)
+{
+    double computing = cycles / target->clock;
+    return (struct run_time){computing, wire->bus_seconds, wire->host_seconds,
+                             computing + wire->bus_seconds + wire->host_seconds};
+}
+
 static void add_up_time(struct assessment *assessment)
 {
     const struct setup *setup = &assessment->fit->setup;
@@ -167,12 +174,9 @@ static void add_up_time(struct assessment *assessment)
     assessment->has_time = assessment->has_computing && assessment->has_wire[delivery];
     if (!assessment->has_time)
         return;
-    struct run_time *time = &assessment->time;
-    time->computing = assessment->computing.cycles / setup->target->clock;
-    time->bus = assessment->wire[delivery].totals.bus_seconds;
-    time->host_link = assessment->wire[delivery].totals.host_seconds;
-    time->total = time->computing + time->bus + time->host_link;
-    assessment->meets_period = time->total <= assessment->period;
+    assessment->time = run_time_of(setup->target, assessment->computing.cycles,
+                                   &assessment->wire[delivery].totals);
+    assessment->meets_period = assessment->time.total <= assessment->period;
 }
 
 static void search_sizes(struct assessment *assessment, int parameter, const struct limits *limits,

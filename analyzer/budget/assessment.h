@@ -47,6 +47,13 @@ struct assessments {
 /* The key that a target must be given for run times to be estimated, or NULL if it has them all. */
 const char *timing_lacks(const struct target *target);
 
+/* Where the bus repeats a broadcast, a back end without pare's protocol sends point to point. */
+enum delivery used_delivery(const struct setup *setup);
+
+/* `wire` is that of the delivery used. The target must lack nothing. */
+struct run_time run_time_of(const struct target *target, double cycles,
+                            const struct wire_totals *wire);
+
 /*
  * Assesses the setups, which keep their order. One that cannot be planned is left out after a
  * message. All verdicts come first, so that the time limit can only cost what is added to them.

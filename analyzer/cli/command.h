@@ -23,6 +23,8 @@ struct command {
     const char *example;
     /* A command that reads a model takes its path, --set and --mapping. */
     bool reads_model;
+    bool loads_model_itself; /* and so is given only the path */
+    bool catches_interrupts; /* see base/workers.h */
     const struct option_spec *options; /* ended by one without a name; may be NULL */
     /* Runs under the limits. After an error the diagnostics' status counts, not the result. */
     enum pare_status (*run)(struct invocation *call);
@@ -44,6 +46,9 @@ struct invocation {
 
 /* The value of an option's `nth` use, "" for a flag, or NULL if it was not used that often. */
 const char *option_value(const struct invocation *call, const char *name, int nth);
+
+/* All values of a repeatable option. The caller frees the array. */
+const char **option_values(const struct invocation *call, const char *name, int *count);
 
 /* Gives false after a message if the model has no mappings. */
 bool require_mappings(struct invocation *call);

@@ -47,10 +47,10 @@ static const struct command *find_command(const char *name, struct diagnostics *
     return NULL;
 }
 
-static const char **all_values(const struct invocation *call, const char *option, int *count)
+const char **option_values(const struct invocation *call, const char *name, int *count)
 {
     const char **values = allocate(call->given_count + 1, sizeof *values);
-    for (*count = 0; (values[*count] = option_value(call, option, *count));)
+    for (*count = 0; (values[*count] = option_value(call, name, *count));)
         ++*count;
     return values;
 }
@@ -58,8 +58,8 @@ static const char **all_values(const struct invocation *call, const char *option
 static struct model *load_model(struct invocation *call)
 {
     struct model_choices choices = {0};
-    const char **settings = all_values(call, "--set", &choices.setting_count);
-    const char **mappings = all_values(call, "--mapping", &choices.mapping_count);
+    const char **settings = option_values(call, "--set", &choices.setting_count);
+    const char **mappings = option_values(call, "--mapping", &choices.mapping_count);
     choices.settings = settings;
     choices.mappings = mappings;
     struct model *model = model_load(call->ctx, call->model_path, &choices, &call->diagnostics);
@@ -93,7 +93,7 @@ static int run_command(void *context)
     struct memo results;
     call->out = memo_open(&results);
     call->ctx = checked(isl_ctx_alloc());
-    if (call->command->reads_model)
+    if (call->command->reads_model && !call->command->loads_model_itself)
         call->model = load_model(call);
     enum pare_status status = call->diagnostics.errors ? PARE_BAD_INPUT : call->command->run(call);
     char *text = memo_close(&results);
@@ -109,6 +109,8 @@ static int run_within_limits(struct invocation *call)
 {
     int status = PARE_OK;
     effort_start();
+    if (call->command->catches_interrupts)
+        interrupts_catch();
     enum outcome outcome = run_limited(run_command, call, &call->limits, &status);
     if (outcome == OUTCOME_DONE)
         return status;

@@ -104,7 +104,8 @@ static void read_sections(struct loader *loader, const struct node *root,
     loader->model->name = check_title(loader, name) ? name->text : "model";
     if (!read_parameters(loader, root, choices) || !read_equations(loader, root))
         return;
-    read_mappings(loader, node_find(root, "mappings"), choices);
+    const struct node *others = choices->other_mappings;
+    read_mappings(loader, others ? others : node_find(root, "mappings"), choices);
     has_cycle(loader);
 }
 

@@ -128,6 +128,8 @@ struct model_choices {
     const char *const *settings; /* "N=64" */
     int mapping_count;
     const char *const *mappings; /* only these are checked and kept; none means all */
+    /* Read in place of the file's `mappings`, unless NULL. It must outlive the model. */
+    const struct node *other_mappings;
 };
 
 /* These give a model that is valid at every size, or NULL after messages. `choices` may be NULL. */
