@@ -132,7 +132,8 @@ static void write_move(const struct action *action)
                              : processor_number_text(printing, processor_names(action));
     write_line(writer, "if (!node->in_message)");
     write_line(writer, "    message_begin(node, %s, %s);", sender, route);
-    write_line(writer, "PARE_MOVE(%s, value);", type_facts[action->variable->type].c_name);
+    write_line(writer, "PARE_MOVE(%s, %s, value);", route,
+               type_facts[action->variable->type].c_name);
 }
 
 static void write_effects(const struct action *action, struct rings *rings)

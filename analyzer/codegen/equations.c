@@ -27,9 +27,9 @@ static __isl_give isl_printer *c_printer(const struct printer *printer)
 {
     isl_printer *p = isl_printer_to_file(printer->model->ctx, printer->out);
     p = isl_printer_set_output_format(p, ISL_FORMAT_C);
-    p = isl_ast_expr_op_type_set_print_name(p, isl_ast_expr_op_min, "index_min");
-    p = isl_ast_expr_op_type_set_print_name(p, isl_ast_expr_op_max, "index_max");
-    return isl_ast_expr_op_type_set_print_name(p, isl_ast_expr_op_fdiv_q, "index_floor");
+    p = isl_ast_expr_op_type_set_print_name(p, isl_ast_expr_op_min, "pare_min_i64");
+    p = isl_ast_expr_op_type_set_print_name(p, isl_ast_expr_op_max, "pare_max_i64");
+    return isl_ast_expr_op_type_set_print_name(p, isl_ast_expr_op_fdiv_q, "pare_floor_divide_i64");
 }
 
 static bool close_printer(__isl_take isl_printer *p)
@@ -134,15 +134,15 @@ static const char *index_text(struct printer *printer, const struct expr *expr,
         [EXPR_ADD] = "+",
         [EXPR_SUBTRACT] = "-",
         [EXPR_MULTIPLY] = "*",
-        [EXPR_FLOOR_DIV] = "index_floor",
-        [EXPR_CEIL_DIV] = "index_ceil",
-        [EXPR_MOD] = "index_mod",
-        [EXPR_MIN] = "index_min",
-        [EXPR_MAX] = "index_max",
+        [EXPR_FLOOR_DIV] = "pare_floor_divide_i64",
+        [EXPR_CEIL_DIV] = "pare_ceil_divide_i64",
+        [EXPR_MOD] = "pare_mod_i64",
+        [EXPR_MIN] = "pare_min_i64",
+        [EXPR_MAX] = "pare_max_i64",
     };
     struct arena *arena = &printer->arena;
     if (expr->kind == EXPR_INTEGER)
-        return arena_format(arena, "%" PRId64 "LL", expr->integer);
+        return arena_format(arena, "%" PRId64, expr->integer);
     if (expr->kind == EXPR_INDEX)
         return indices[expr->position];
     if (expr->kind == EXPR_PARAMETER)
@@ -261,7 +261,7 @@ bool equations_print(FILE *out, const struct model *model, const struct mapping 
     printer.arrays =
         arena_allocate(&printer.arena, (size_t)model->variable_count, sizeof *printer.arrays);
     fputs("/* The model's variables, and its equations evaluated plainly, for `make check`. */\n"
-          "#include \"equations.h\"\n#include \"pare_arithmetic.h\"\n\n",
+          "#include \"equations.h\"\n\n",
           out);
     int errors = diagnostics->errors;
     bool printed = print_variables(&printer, diagnostics) && print_evaluation(&printer, mapping);

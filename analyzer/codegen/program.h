@@ -10,7 +10,8 @@
  *   PARE_BEGIN(sender, route)  starts a message, which is never empty. Processors have the numbers
  *                              0 .. P - 1 and the host P. The route is PARE_INPUTS, PARE_VALUES or
  *                              PARE_RESULTS.
- *   PARE_MOVE(type, value)     the next value of the message, in a local variable: the sender's is
+ *   PARE_MOVE(route, type, value)
+ *                              the next value of the message, in a local variable: the sender's is
  *                              copied into that of each walker that the route leads to
  *   PARE_END()                 ends the message
  *   PARE_TICK()                a statement at the start of each loop's body

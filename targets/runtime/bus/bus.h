@@ -28,7 +28,6 @@ struct pare_tally {
     uint64_t values[3]; /* by route */
     uint64_t data_frames;
     uint64_t roll_calls;
-    int route; /* of the current message */
 };
 extern struct pare_tally pare_tally;
 #define PARE_TALLY(change) (pare_tally.change)
@@ -39,10 +38,9 @@ extern struct pare_tally pare_tally;
 typedef int pare_link; /* unused: a node has one bus */
 
 #define PARE_LOCAL
-#define PARE_BEGIN(sender, kind)                                                                   \
-    ((void)(kind), PARE_TALLY(route = (kind)), pare_begin((unsigned)(sender)))
-#define PARE_MOVE(type, value)                                                                     \
-    (PARE_TALLY(values[pare_tally.route]++), pare_move(&(value), sizeof(type)))
+#define PARE_BEGIN(sender, route) ((void)(route), pare_begin((unsigned)(sender)))
+#define PARE_MOVE(route, type, value)                                                              \
+    (PARE_TALLY(values[route]++), pare_move(&(value), sizeof(type)))
 #define PARE_END() pare_end()
 #define PARE_TICK() (++pare_ticks % 1024 == 0 ? pare_heartbeat() : (void)0)
 #define PARE_FAIL(equation) pare_divided_by_zero(equation)

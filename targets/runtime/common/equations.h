@@ -1,33 +1,9 @@
-/* What equations.c needs besides the model's arithmetic. Divisors here are positive. */
+/* What equations.c needs besides the model's arithmetic. */
 #ifndef PARE_EQUATIONS_H
 #define PARE_EQUATIONS_H
 
 #include "driver.h"
-
-static inline int64_t index_min(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline int64_t index_max(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
-static inline int64_t index_floor(int64_t a, int64_t b)
-{
-    return a / b - (a % b < 0);
-}
-
-static inline int64_t index_ceil(int64_t a, int64_t b)
-{
-    return a / b + (a % b > 0);
-}
-
-static inline int64_t index_mod(int64_t a, int64_t b)
-{
-    return a % b + (a % b < 0 ? b : 0);
-}
+#include "pare_arithmetic.h"
 
 struct evaluation {
     void *const *values;

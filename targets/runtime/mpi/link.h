@@ -38,7 +38,7 @@ static inline void pare_begin(pare_link link, int sender, int route)
 }
 
 /* A value never straddles two frames. */
-static inline void pare_move(pare_link link, void *value, unsigned bytes)
+static inline void pare_move(pare_link link, int route, void *value, unsigned bytes)
 {
     if (!link->receives && link->sender != link->rank)
         return;
@@ -48,7 +48,7 @@ static inline void pare_move(pare_link link, void *value, unsigned bytes)
         memcpy(value, link->frame + link->used, bytes);
     } else {
         memcpy(link->frame + link->used, value, bytes);
-        link->sent[link->route == PARE_RESULTS]++;
+        link->sent[route == PARE_RESULTS]++;
     }
     link->used = (uint16_t)(link->used + bytes);
 }
@@ -68,7 +68,7 @@ static inline void pare_fail(pare_link link, int equation)
 
 #define PARE_LOCAL
 #define PARE_BEGIN(sender, route) pare_begin(node->link, (int)(sender), route)
-#define PARE_MOVE(type, value) pare_move(node->link, &(value), sizeof(type))
+#define PARE_MOVE(route, type, value) pare_move(node->link, route, &(value), sizeof(type))
 #define PARE_END() pare_end(node->link)
 #define PARE_TICK() ((void)0)
 #define PARE_FAIL(equation) pare_fail(node->link, equation)

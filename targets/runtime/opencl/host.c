@@ -15,7 +15,6 @@
 typedef struct pare_streams {
     struct pare_stream feed;
     struct pare_stream results;
-    int route; /* of the current message */
     bool has_results;
 } * pare_link;
 
@@ -36,11 +35,11 @@ static unsigned char *take(struct pare_stream *stream, size_t bytes)
     return stream->bytes + offset;
 }
 
-static inline void move(pare_link link, void *value, size_t bytes)
+static inline void move(pare_link link, int route, void *value, size_t bytes)
 {
-    if (link->route == PARE_INPUTS && !link->has_results) {
+    if (route == PARE_INPUTS && !link->has_results) {
         memcpy(take(&link->feed, bytes), value, bytes);
-    } else if (link->route == PARE_RESULTS) {
+    } else if (route == PARE_RESULTS) {
         const unsigned char *place = take(&link->results, bytes);
         if (link->has_results)
             memcpy(value, place, bytes);
@@ -48,8 +47,8 @@ static inline void move(pare_link link, void *value, size_t bytes)
 }
 
 #define PARE_LOCAL
-#define PARE_BEGIN(sender, kind) ((void)(sender), node->link->route = (kind))
-#define PARE_MOVE(type, value) move(node->link, &(value), sizeof(type))
+#define PARE_BEGIN(sender, route) ((void)node, (void)(sender), (void)(route))
+#define PARE_MOVE(route, type, value) move(node->link, route, &(value), sizeof(type))
 #define PARE_END() ((void)0)
 #define PARE_TICK() ((void)0)
 

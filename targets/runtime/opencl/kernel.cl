@@ -4,11 +4,6 @@
  * in the order in which it is wanted. Values pass between elements over `wire`, and results go to
  * `results`. All elements walk all messages, so all of them reach each barrier.
  */
-#pragma OPENCL FP_CONTRACT OFF
-#ifdef cl_khr_fp64
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#endif
-
 #include "config.h"
 
 typedef char int8_t;
@@ -29,16 +24,14 @@ typedef struct {
     ulong messages;
     ulong moved[3]; /* values, by route */
     ulong failure;  /* ULONG_MAX, or the first: the count of messages then, and the equation */
-    int route;      /* of the current message */
-    bool sends;
+    bool sends;     /* the current message */
 } link_state;
 
 typedef link_state *pare_link;
 
-static inline void pare_begin(pare_link link, int sender, int route)
+static inline void pare_begin(pare_link link, int sender)
 {
     link->messages++;
-    link->route = route;
     link->sends = sender == (int)get_local_id(0);
 }
 
@@ -56,29 +49,35 @@ static inline void pare_fail(pare_link link, int equation)
         link->failure = link->messages * (PARE_EQUATIONS + 1) + equation;
 }
 
-#define PARE_MOVE(type, value)                                                                     \
+/* Each route has its own macro, since every barrier in the text costs compile time. */
+#define PARE_MOVE(route, type, value) MOVE_##route(node->link, type, value)
+
+#define MOVE_PARE_INPUTS(link, type, value)                                                        \
     do {                                                                                           \
-        pare_link link_ = node->link;                                                              \
-        if (link_->route == PARE_INPUTS) {                                                         \
-            value = *(__global const type *)(link_->feed + pare_take(&link_->fed, sizeof(type)));  \
-            link_->moved[PARE_INPUTS] += get_local_id(0) == 0;                                     \
-        } else if (link_->route == PARE_RESULTS) {                                                 \
-            ulong offset_ = pare_take(&link_->returned, sizeof(type));                             \
-            if (link_->sends)                                                                      \
-                *(__global type *)(link_->results + offset_) = value;                              \
-            link_->moved[PARE_RESULTS] += link_->sends;                                            \
-        } else {                                                                                   \
-            if (link_->sends)                                                                      \
-                *(__local type *)link_->wire = value;                                              \
-            barrier(CLK_LOCAL_MEM_FENCE);                                                          \
-            value = *(__local type *)link_->wire;                                                  \
-            barrier(CLK_LOCAL_MEM_FENCE);                                                          \
-            link_->moved[PARE_VALUES] += link_->sends;                                             \
-        }                                                                                          \
+        value = *(__global const type *)(link->feed + pare_take(&link->fed, sizeof(type)));        \
+        link->moved[PARE_INPUTS] += get_local_id(0) == 0;                                          \
+    } while (0)
+
+#define MOVE_PARE_VALUES(link, type, value)                                                        \
+    do {                                                                                           \
+        if (link->sends)                                                                           \
+            *(__local type *)link->wire = value;                                                   \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                              \
+        value = *(__local type *)link->wire;                                                       \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                              \
+        link->moved[PARE_VALUES] += link->sends;                                                   \
+    } while (0)
+
+#define MOVE_PARE_RESULTS(link, type, value)                                                       \
+    do {                                                                                           \
+        ulong pare_place = pare_take(&link->returned, sizeof(type));                               \
+        if (link->sends)                                                                           \
+            *(__global type *)(link->results + pare_place) = value;                                \
+        link->moved[PARE_RESULTS] += link->sends;                                                  \
     } while (0)
 
 #define PARE_LOCAL __local
-#define PARE_BEGIN(sender, route) pare_begin(node->link, (int)(sender), route)
+#define PARE_BEGIN(sender, route) pare_begin(node->link, (int)(sender))
 #define PARE_END() ((void)0)
 #define PARE_TICK() ((void)0)
 #define PARE_FAIL(equation) pare_fail(node->link, equation)
@@ -97,7 +96,7 @@ pare_array(__global const uchar *feed, __global uchar *results, __global ulong *
     __local struct pare_memory memory[PARE_NODES];
     __local ulong wire;
     int number = (int)get_local_id(0);
-    link_state link = {feed, results, &wire, 0, 0, 0, {0, 0, 0}, ULONG_MAX, 0, false};
+    link_state link = {feed, results, &wire, 0, 0, 0, {0, 0, 0}, ULONG_MAX, false};
     pare_run_node(&memory[number], &link, number);
     vstore4((ulong4)(link.moved[0], link.moved[1], link.moved[2], link.failure), number, reports);
 }

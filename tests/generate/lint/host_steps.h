@@ -6,10 +6,10 @@ static void pare_run_host(pare_link link, const int64_t *in_x, int64_t *out_y)
     int64_t value = *in_x;
     (void)node;
     PARE_BEGIN(PARE_HOST, PARE_INPUTS);
-    PARE_MOVE(int64_t, value);
+    PARE_MOVE(PARE_INPUTS, int64_t, value);
     PARE_END();
     PARE_BEGIN(0, PARE_RESULTS);
-    PARE_MOVE(int64_t, value);
+    PARE_MOVE(PARE_RESULTS, int64_t, value);
     PARE_END();
     *out_y = value;
 }

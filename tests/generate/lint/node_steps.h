@@ -10,13 +10,13 @@ static void pare_run_node(PARE_LOCAL struct pare_memory *memory, pare_link link,
     int64_t value = 0;
     (void)node;
     PARE_BEGIN(PARE_HOST, PARE_INPUTS);
-    PARE_MOVE(int64_t, value);
+    PARE_MOVE(PARE_INPUTS, int64_t, value);
     PARE_END();
     memory->x = value;
     PARE_TICK();
     if (memory->x == 0)
         PARE_FAIL(1);
     PARE_BEGIN(number, PARE_RESULTS);
-    PARE_MOVE(int64_t, value);
+    PARE_MOVE(PARE_RESULTS, int64_t, value);
     PARE_END();
 }
