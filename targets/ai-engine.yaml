@@ -1,7 +1,7 @@
 # Four of the fifty columns of AI Engine tiles in AMD's VC1902. UG1079 and UG1076 are AMD's guides
 # to AI Engine kernel coding and to its programming environment.
 name: ai-engine
-description: 4 x 8 AI Engine tiles of a VC1902
+description: AI Engine tiles of a VC1902, 4 x 8
 kind: accelerator
 processors: 32            # a choice; the chip has 50 x 8 (Xilinx/mlir-aie, VC1902TargetModel)
 memory: 32 KiB            # a tile's own data memory: UG1079, "AI Engine Memory"

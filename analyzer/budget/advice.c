@@ -34,8 +34,8 @@ static void record(struct advice *advice, const char *keys, struct verdict verdi
 {
     advice->changes = grow(advice->changes, (size_t)advice->count, sizeof *advice->changes);
     int at = advice->count++;
-    for (; at > 0 && isl_val_lt(verdict.allocated_bytes,
-                                advice->changes[at - 1].verdict.allocated_bytes);
+    for (; at > 0 &&
+           isl_val_lt(verdict.allocated_bytes, advice->changes[at - 1].verdict.allocated_bytes);
          at--)
         advice->changes[at] = advice->changes[at - 1];
     advice->changes[at] = (struct change){keys, verdict};

@@ -43,7 +43,8 @@ static bool pass_wire(struct channel *channel, struct wire_use *use)
     struct wire_totals *totals = &use->totals;
     pass_truth(channel, &use->is_exact);
     for (int route = 0; route < ROUTE_COUNT; route++) {
-        if (!pass_integer(channel, &use->bytes[route]) || !pass_real(channel, &totals->frames[route]))
+        if (!pass_integer(channel, &use->bytes[route]) ||
+            !pass_real(channel, &totals->frames[route]))
             return false;
     }
     return pass_real(channel, &totals->roll_call_frames) && pass_real(channel, &totals->bus_bits) &&

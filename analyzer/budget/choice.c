@@ -78,7 +78,8 @@ static bool has_winning_kinds(const struct contest *contest, const struct mappin
 {
     for (int axis = 0; axis < mapping->processor_rank; axis++) {
         struct fold won = contest->mappings[winner(contest, axis)].folds[axis];
-        if (mapping->folds[axis].processors > 1 && mapping->folds[axis].cycle_block != won.cycle_block)
+        if (mapping->folds[axis].processors > 1 &&
+            mapping->folds[axis].cycle_block != won.cycle_block)
             return false;
     }
     return true;

@@ -69,7 +69,7 @@ double equation_cycles(const struct equation *equation, const struct costs *cost
 struct load {
     double each; /* cycles */
     double all;
-    isl_map *times;            /* { [indices] -> [t] } */
+    isl_map *times;                 /* { [indices] -> [t] } */
     isl_pw_qpolynomial_list *count; /* { [p, t] -> instances }, as a sum */
 };
 
@@ -85,7 +85,8 @@ static void locate_load(struct load *load, const struct plan *plan, const struct
     isl_map *writes = map_at_sizes(isl_map_copy(equation->writes), plan->model);
     isl_map *positions = isl_map_apply_range(
         isl_map_copy(writes), spacetime_productions(plan->spacetime, equation->variable));
-    load->count = count_images(isl_pw_qpolynomial_list_alloc(plan->model->ctx, 1), isl_map_reverse(positions));
+    load->count = count_images(isl_pw_qpolynomial_list_alloc(plan->model->ctx, 1),
+                               isl_map_reverse(positions));
     load->times = isl_map_apply_range(
         writes, isl_map_copy(plan->spacetime->times[equation->variable->position]));
 }
@@ -132,7 +133,8 @@ static double spread(int axis, int sample, int samples)
     return fmod((sample + 0.5) * step, 1);
 }
 
-/* Fixes one axis at `fraction` of its range or just past it, and multiplies `*weight` by that range. */
+/* Fixes one axis at `fraction` of its range or just past it, and multiplies `*weight` by that
+ * range. */
 static isl_set *fix_at(isl_set *set, int axis, double fraction, double *weight)
 {
     enum {
@@ -178,7 +180,8 @@ static double sample_steps(const struct workload *work, double affordable)
     for (int i = 0; i < work->plan->model->equation_count; i++) {
         const struct load *load = &work->loads[i];
         if (load->all > 0)
-            cycles += load->all * mean_ratio(work, load, (int)ceil(samples * load->all / work->all));
+            cycles +=
+                load->all * mean_ratio(work, load, (int)ceil(samples * load->all / work->all));
     }
     return cycles;
 }
@@ -198,8 +201,8 @@ static struct computing in_parallel(struct workload *work)
     double affordable = MOST_EVALUATIONS / ((double)work->processors.count * model->equation_count);
     double steps = real_of(count_points(isl_set_copy(times)));
     struct computing computing = {.is_sampled = steps > MAX(affordable, LEAST_SAMPLES)};
-    computing.cycles = computing.is_sampled ? sample_steps(work, affordable)
-                                              : walk_steps(work, times);
+    computing.cycles =
+        computing.is_sampled ? sample_steps(work, affordable) : walk_steps(work, times);
     isl_set_free(times);
     point_list_free(work->processors);
     for (int i = 0; i < model->equation_count; i++) {
@@ -212,8 +215,8 @@ static struct computing in_parallel(struct workload *work)
 struct computing computing_find(const struct plan *plan, const struct costs *costs)
 {
     const struct model *model = plan->model;
-    struct workload work = {plan, .loads = allocate((size_t)model->equation_count,
-                                                    sizeof(struct load))};
+    struct workload work = {plan,
+                            .loads = allocate((size_t)model->equation_count, sizeof(struct load))};
     for (int i = 0; i < model->equation_count; i++) {
         isl_set *instances = set_at_sizes(isl_set_copy(model->equations[i].instances), model);
         work.loads[i].each = equation_cycles(&model->equations[i], costs);

@@ -6,8 +6,7 @@
 static bool choose_fold(struct fit *fit, const struct limits *limits,
                         struct diagnostics *diagnostics)
 {
-    struct fold_choice choice =
-        folds_choose(&fit->setup, FOLDS_THOROUGH, &fit->arena, limits);
+    struct fold_choice choice = folds_choose(&fit->setup, FOLDS_THOROUGH, &fit->arena, limits);
     verdict_free(&choice.verdict);
     fit->setup.mapping = choice.mapping;
     fit->folds = choice.counts;
@@ -55,5 +54,6 @@ void fit_free(struct fit *fit)
 
 isl_val *fit_padding(const struct fit *fit)
 {
-    return isl_val_sub(isl_val_copy(fit->plan->memory_bytes), isl_val_copy(fit->plan->buffer_bytes));
+    return isl_val_sub(isl_val_copy(fit->plan->memory_bytes),
+                       isl_val_copy(fit->plan->buffer_bytes));
 }

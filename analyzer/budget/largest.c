@@ -15,7 +15,7 @@
 #include <sys/param.h>
 
 enum {
-    LADDER_FACTOR = 8,
+    LADDER_FACTOR = 4,
     SCANNED_SIZES = 16,
     CLOSING_SIZES = 40, /* that are planned if that leaves none open; more than there are rungs */
     REFOLDED_SIZES = 2,
@@ -38,22 +38,26 @@ struct search {
     struct setup setup; /* with the mapping as written */
     const struct limits *limits;
     struct arena arena;
-    isl_set *sizes;
+    isl_set *sizes; /* the open ones: allowed, below the ceiling, and within the search */
+    int64_t top;    /* the greatest of them, or -1 */
     const struct mapping *fold; /* the one to keep to, or NULL */
     size_t probe_count;
     struct probe *probes;
     struct largest result;
 };
 
-/* The least size from `size` up that is not yet ruled out or past the search, or else -1. */
+/* Takes the value. Gives -1 for none. */
+static int64_t size_or_none(isl_val *value)
+{
+    int64_t size = isl_val_is_int(value) == isl_bool_true ? isl_val_get_num_si(value) : -1;
+    isl_val_free(value);
+    return size;
+}
+
+/* The least open size from `size` up, or -1. */
 static int64_t next_size(const struct search *search, int64_t size)
 {
-    isl_val *least = isl_set_dim_min_val(sizes_from(search->sizes, size), 0);
-    int64_t end = search->result.ceiling < 0 ? MOST_SEARCHED_SIZE + 1 : search->result.ceiling;
-    bool exists = isl_val_is_int(least) == isl_bool_true && isl_val_cmp_si(least, end) < 0;
-    size = exists ? isl_val_get_num_si(least) : -1;
-    isl_val_free(least);
-    return size;
+    return size_or_none(isl_set_dim_min_val(sizes_from(search->sizes, size), 0));
 }
 
 static struct probe *find_probe(const struct search *search, int64_t size)
@@ -91,7 +95,8 @@ static struct setup at_size(struct search *search, int64_t size)
     return setup;
 }
 
-/* The fold to keep to or, if `check` would not try that one at this size, the first that it would. */
+/* The fold to keep to or, if `check` would not try that one at this size, the first that it would.
+ */
 static const struct mapping *one_fold(struct search *search, const struct setup *setup)
 {
     struct mapping *folds = NULL;
@@ -131,7 +136,8 @@ static void probe_sizes(struct search *search, const int64_t *sizes, size_t coun
 static void refold(struct search *search, int64_t size)
 {
     struct setup setup = at_size(search, size);
-    struct fold_choice choice = folds_choose(&setup, FOLDS_THOROUGH, &search->arena, search->limits);
+    struct fold_choice choice =
+        folds_choose(&setup, FOLDS_THOROUGH, &search->arena, search->limits);
     bool fits = choice.verdict.fits;
     verdict_free(&choice.verdict);
     record(search, size, fits ? FITS : choice.counts.compared ? MISSES : UNKNOWN, choice.outcome);
@@ -150,19 +156,17 @@ static void climb(struct search *search)
 {
     int64_t sizes[CLOSING_SIZES];
     size_t count = 0;
-    for (int64_t size = next_size(search, search->result.size + 1); size >= 0;) {
+    for (int64_t size = next_size(search, search->result.size + 1); 0 <= size && size < search->top;
+         size = next_size(search, MAX(size * LADDER_FACTOR, size + 1)))
         sizes[count++] = size;
-        int64_t rung = MIN(MAX(size * LADDER_FACTOR, 1), MOST_SEARCHED_SIZE);
-        size = next_size(search, MAX(rung, size + 1));
-        size = count < COUNT_OF(sizes) ? size : -1;
-    }
-    probe_sizes(search, sizes, count);
+    sizes[count] = search->top;
+    probe_sizes(search, sizes, count + (search->top > search->result.size));
 }
 
 static void bisect(struct search *search)
 {
     struct largest *result = &search->result;
-    int64_t high = result->ceiling < 0 ? MOST_SEARCHED_SIZE + 1 : result->ceiling;
+    int64_t high = search->top + 1;
     for (size_t i = 0; i < search->probe_count; i++) {
         if (search->probes[i].size > result->size)
             high = MIN(high, search->probes[i].size);
@@ -183,7 +187,8 @@ static bool scan(struct search *search)
     int64_t before = search->result.size;
     int64_t sizes[CLOSING_SIZES];
     size_t count = 0;
-    for (int64_t size = before; count < COUNT_OF(sizes) && (size = next_size(search, size + 1)) >= 0;)
+    for (int64_t size = before;
+         count < COUNT_OF(sizes) && (size = next_size(search, size + 1)) >= 0;)
         sizes[count++] = size;
     if (count == CLOSING_SIZES || search->fold)
         count = MIN(count, SCANNED_SIZES);
@@ -204,15 +209,13 @@ static void summarize(struct search *search)
         result->misses_through = next;
         next = next_size(search, next + 1);
     }
-    isl_set *above = sizes_from(search->sizes, result->ceiling);
-    result->ceiling_is_assumed = isl_set_is_empty(above) == isl_bool_true;
-    isl_set_free(above);
+    result->reaches_end = result->ceiling < 0 && result->size >= 0 && result->size == search->top;
     result->is_proven = next < 0 && result->ceiling >= 0;
     for (size_t i = 0; i < search->probe_count; i++) {
         struct probe probe = search->probes[i];
         if (probe.finding == MISSES && probe.size < result->size)
             result->smaller_miss = MAX(result->smaller_miss, probe.size);
-        bool is_open = next >= 0 && probe.size >= next && next_size(search, probe.size) >= 0;
+        bool is_open = next >= 0 && probe.size >= next && probe.size <= search->top;
         if (is_open && probe.finding != UNKNOWN) {
             result->sampled++;
             result->sampled_through = MAX(result->sampled_through, probe.size);
@@ -220,18 +223,31 @@ static void summarize(struct search *search)
     }
 }
 
+static void find_open_sizes(struct search *search)
+{
+    struct largest *result = &search->result;
+    const struct model *model = search->setup.model;
+    result->ceiling =
+        ceiling_find(&search->setup, result->parameter, MOST_SEARCHED_SIZE, search->limits);
+    isl_set *allowed = allowed_sizes(model, result->parameter);
+    isl_set *closed =
+        sizes_from(allowed, result->ceiling < 0 ? MOST_SEARCHED_SIZE + 1 : result->ceiling);
+    result->ceiling_is_assumed = isl_set_is_empty(closed) == isl_bool_true;
+    search->sizes = isl_set_subtract(allowed, closed);
+    search->top = size_or_none(isl_set_dim_max_val(isl_set_copy(search->sizes), 0));
+}
+
 struct largest largest_find(const struct fit *fit, int parameter, const struct limits *limits)
 {
     struct search search = {
         .setup = fit->setup,
         .limits = limits,
-        .sizes = allowed_sizes(fit->setup.model, parameter),
         .fold = fit_was_folded(fit) ? fit->setup.mapping : NULL,
         .result = {parameter, .size = -1, .misses_through = -1, .sampled_through = -1,
                    .smaller_miss = -1},
     };
     search.setup.mapping = fit->written;
-    search.result.ceiling = ceiling_find(&search.setup, parameter, MOST_SEARCHED_SIZE, limits);
+    find_open_sizes(&search);
     int64_t given = fit->setup.model->parameters[parameter].value;
     if (given >= 0 && given <= MOST_SEARCHED_SIZE)
         record(&search, given, fit->verdict.fits ? FITS : MISSES, OUTCOME_DONE);

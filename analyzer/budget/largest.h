@@ -12,12 +12,13 @@
 /* Sizes are those from 0 up that meet `assume`. -1 stands for none. */
 struct largest {
     int parameter;
-    int64_t size;           /* the largest that was planned and fits */
-    int64_t misses_through; /* every size above `size` up to this one was planned and does not */
-    int64_t ceiling;        /* no size from this one up can fit (see ceiling.h) */
+    int64_t size;            /* the largest that was planned and fits */
+    int64_t misses_through;  /* every size above `size` up to this one was planned and does not */
+    int64_t ceiling;         /* no size from this one up can fit (see ceiling.h) */
     bool ceiling_is_assumed; /* because none of those meets `assume` */
-    bool is_proven;         /* the misses and the ceiling leave no size out */
-    int sampled;            /* other sizes above `size` that were tried, and did not fit */
+    bool is_proven;          /* the misses and the ceiling leave no size out */
+    bool reaches_end;        /* `size` is the last one up to MOST_SEARCHED_SIZE */
+    int sampled;             /* other sizes above `size` that were tried, and did not fit */
     int64_t sampled_through; /* the greatest of those */
     int64_t smaller_miss;    /* a size below `size` that was seen not to fit */
     enum outcome outcome;    /* not OUTCOME_DONE if a limit cut the search short */

@@ -32,8 +32,9 @@ struct verdict verdict_of(const struct setup *setup, const struct plan *plan)
 {
     struct runtime_size runtime =
         runtime_size(setup->backend, setup->target, plan->longest_message);
-    isl_val *allocated = isl_val_add_ui(isl_val_copy(plan->memory_bytes),
-                                        (unsigned long)(runtime.message_bytes + runtime.state_bytes));
+    isl_val *allocated =
+        isl_val_add_ui(isl_val_copy(plan->memory_bytes),
+                       (unsigned long)(runtime.message_bytes + runtime.state_bytes));
     return judge(setup, allocated, isl_val_copy(plan->processor_count));
 }
 
@@ -87,7 +88,8 @@ void trials_run(struct trial *trials, size_t count, const struct limits *limits)
 {
     struct job *jobs = allocate(count, sizeof *jobs);
     for (size_t i = 0; i < count; i++)
-        jobs[i] = (struct job){.run = plan_trial, .context = trials, .item = (int)i, .work = TRIAL_WORK};
+        jobs[i] =
+            (struct job){.run = plan_trial, .context = trials, .item = (int)i, .work = TRIAL_WORK};
     jobs_run(jobs, count, limits, "planning");
     for (size_t i = 0; i < count; i++) {
         read_trial(&trials[i], &jobs[i]);

@@ -43,7 +43,8 @@ struct wire {
 /* Within a step, streams take the bus in the order of their numbers. */
 static int stream_number(const struct transfer *transfer)
 {
-    return ((int)transfer->epoch * PHASE_COUNT + (int)transfer->phase) * ROUTE_COUNT + (int)transfer->route;
+    return ((int)transfer->epoch * PHASE_COUNT + (int)transfer->phase) * ROUTE_COUNT +
+           (int)transfer->route;
 }
 
 /* { [t, sender, p] -> X[v] }: p is another processor, and reads the value in the period of t. */
@@ -53,8 +54,8 @@ static isl_map *by_receiver(const struct plan *plan, const struct transfer *tran
     int processor_rank = plan->mapping->processor_rank;
     int key_rank = isl_map_dim(transfer->values, isl_dim_in);
     isl_map *sent = isl_map_flatten_range(isl_map_reverse(isl_map_copy(transfer->values)));
-    isl_map *both = isl_map_flat_range_product(
-        sent, spacetime_all_reads(plan->spacetime, transfer->variable));
+    isl_map *both =
+        isl_map_flat_range_product(sent, spacetime_all_reads(plan->spacetime, transfer->variable));
     int read_time = key_rank + processor_rank;
     for (int i = 0; i < plan->mapping->schemes[transfer->variable->position].period_rank; i++)
         both = isl_map_equate(both, isl_dim_out, i, isl_dim_out, read_time + i);
@@ -62,7 +63,8 @@ static isl_map *by_receiver(const struct plan *plan, const struct transfer *tran
     if (transfer->route == ROUTE_VALUES) {
         isl_map *to_self = isl_map_universe(isl_map_get_space(both));
         for (int i = 0; i < processor_rank; i++)
-            to_self = isl_map_equate(to_self, isl_dim_out, time_rank + i, isl_dim_out, key_rank + i);
+            to_self =
+                isl_map_equate(to_self, isl_dim_out, time_rank + i, isl_dim_out, key_rank + i);
         both = isl_map_subtract(both, to_self);
     }
     return isl_map_coalesce(isl_map_reverse(both));

@@ -12,7 +12,8 @@ static double read_period(struct invocation *call)
     const char *text = option_value(call, "--period", 0);
     double seconds = 0;
     if (text &&
-        quantity_parse(text, DIMENSION_SECONDS, "--period", NOWHERE, &call->diagnostics, &seconds) &&
+        quantity_parse(text, DIMENSION_SECONDS, "--period", NOWHERE, &call->diagnostics,
+                       &seconds) &&
         seconds == 0)
         report_error(&call->diagnostics, NOWHERE, "--period must be more than 0");
     return seconds;
@@ -65,7 +66,8 @@ static void add_target(struct invocation *call, struct request *request, const c
     request->targets[request->target_count++] = target;
 }
 
-static void add_setups(struct invocation *call, struct request *request, const struct target *target)
+static void add_setups(struct invocation *call, struct request *request,
+                       const struct target *target)
 {
     struct setup setup = {.model = call->model, .target = target};
     if (!backend_choose(option_value(call, "--backend", 0), target, &setup.backend,
@@ -93,8 +95,9 @@ static struct request read_request(struct invocation *call)
 
 static enum pare_status assess(struct invocation *call, const struct request *request)
 {
-    struct assessments all = assessments_find(request->setups, request->setup_count,
-                                              request->questions, &call->limits, &call->diagnostics);
+    struct assessments all =
+        assessments_find(request->setups, request->setup_count, request->questions, &call->limits,
+                         &call->diagnostics);
     if (call->json)
         json_print(budget_json(call->model, &all), call->out);
     else

@@ -52,8 +52,9 @@ static const struct option_spec options[] = {
 const struct command targets_command = {
     .name = "targets",
     .summary = "list the devices that --target takes by name",
-    .details = "Lists the targets that are built into pare. To describe your own board, start from\n"
-               "the nearest one's file.",
+    .details =
+        "Lists the targets that are built into pare. To describe your own board, start from\n"
+        "the nearest one's file.",
     .example = "pare targets --show can-fd > my-board.yaml",
     .options = options,
     .run = run,

@@ -71,8 +71,8 @@ static int read_in_range(struct section section, const char *key, enum dimension
         report_error(section.diagnostics, place_of(section, key), "%s must be %d%s here", key,
                      least, unit);
     else
-        report_error(section.diagnostics, place_of(section, key), "%s must be from %d to %d%s",
-                     key, least, most, unit);
+        report_error(section.diagnostics, place_of(section, key), "%s must be from %d to %d%s", key,
+                     least, most, unit);
     return absent;
 }
 
@@ -94,8 +94,8 @@ static const char *read_text(struct section section, const char *key)
 static struct operation_costs read_operations(struct section cycles, const char *type)
 {
     static const char *const keys[] = {"add", "multiply", "divide", "function"};
-    struct section section = open_section(node_find(cycles.node, type), type, keys, COUNT_OF(keys),
-                                          cycles.diagnostics);
+    struct section section =
+        open_section(node_find(cycles.node, type), type, keys, COUNT_OF(keys), cycles.diagnostics);
     struct operation_costs costs;
     costs.add = read_quantity(section, "add", DIMENSION_NUMBER, 1);
     costs.multiply = read_quantity(section, "multiply", DIMENSION_NUMBER, 1);
@@ -167,7 +167,8 @@ static struct bus read_bus(struct section top)
     bus.bit_rate = read_positive(section, "bit_rate", DIMENSION_BIT_RATE, 0);
     bus.data_bit_rate = read_positive(section, "data_bit_rate", DIMENSION_BIT_RATE, bus.bit_rate);
     if (!is_can_fd(bus.framing))
-        reject_key(section, "data_bit_rate", "belongs to 'framing: can-fd': add that, or remove it");
+        reject_key(section, "data_bit_rate",
+                   "belongs to 'framing: can-fd': add that, or remove it");
     read_frames(section, &bus);
     bus.repeats_broadcasts = read_choice(section, "broadcast", broadcasts, COUNT_OF(broadcasts));
     return bus;

@@ -35,13 +35,13 @@ enum {
 
 struct bus {
     enum framing framing;
-    double bit_rate;      /* 0 if unknown */
-    double data_bit_rate; /* CAN FD's, after the switch; otherwise equal to `bit_rate` */
-    int largest_payload;  /* always set; the bytes of pare's own protocol are part of it */
-    int smallest_payload; /* shorter payloads are padded to it */
-    int frame_overhead;   /* bytes around the payload of a plain frame */
-    int bits_per_byte;    /* of a plain frame: 8, or more with start, parity and stop bits */
-    double frame_gap;     /* idle time after each frame, beyond its bits */
+    double bit_rate;         /* 0 if unknown */
+    double data_bit_rate;    /* CAN FD's, after the switch; otherwise equal to `bit_rate` */
+    int largest_payload;     /* always set; the bytes of pare's own protocol are part of it */
+    int smallest_payload;    /* shorter payloads are padded to it */
+    int frame_overhead;      /* bytes around the payload of a plain frame */
+    int bits_per_byte;       /* of a plain frame: 8, or more with start, parity and stop bits */
+    double frame_gap;        /* idle time after each frame, beyond its bits */
     bool repeats_broadcasts; /* a broadcast is one frame for each receiver, not one for all */
 };
 

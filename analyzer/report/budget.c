@@ -99,7 +99,8 @@ char *budget_shortfall(const struct fit *fit)
         memory = arena_format(&page.arena, "%s more than the %s available",
                               headroom_text(&page, &fit->verdict, target) + 1,
                               fixed_bytes(&page, target_available(target), ROUND_DOWN));
-    char *text = format("it needs %s%s%s", processors, *processors && *memory ? ", and " : "", memory);
+    char *text =
+        format("it needs %s%s%s", processors, *processors && *memory ? ", and " : "", memory);
     arena_free(&page.arena);
     return text;
 }
@@ -149,7 +150,8 @@ static void print_fold(struct page *page, const struct fit *fit)
     fprintf(page->out, "  folded as %s", kept(page, folds_text(fit->setup.mapping)));
     if (fit->folds.compared > 1)
         fprintf(page->out, ", the least memory of %s%d folds",
-                fit->folds.compared + fit->folds.given_up < fit->folds.listed ? "the likeliest " : "",
+                fit->folds.compared + fit->folds.given_up < fit->folds.listed ? "the likeliest "
+                                                                              : "",
                 fit->folds.compared);
     if (fit->folds.given_up > 0)
         fprintf(page->out, " (%d took too much work to compare)", fit->folds.given_up);
@@ -237,23 +239,24 @@ static void print_advice(struct page *page, const struct advice *advice,
                          const struct target *target)
 {
     if (advice->count == 0) {
-        fputs(advice->ruled_out ? "  no change of scheme, fold or results was found to fit\n" : "", page->out);
+        fputs(advice->ruled_out ? "  no change of scheme, fold or results was found to fit\n" : "",
+              page->out);
         return;
     }
     bool helps = advice->changes[0].verdict.fits;
     if (helps)
         fputs("  each of these changes was planned, and fits:\n", page->out);
     else
-        fprintf(page->out, "  no change that was tried fits; the nearest of %d planned:\n", advice->count);
+        fprintf(page->out, "  no change that was tried fits; the nearest of %d planned:\n",
+                advice->count);
     struct table table = {.alignment = "lrlrl"};
     for (int i = 0; i < advice->count && i < MOST_CHANGE_ROWS; i++) {
         const struct change *change = &advice->changes[i];
         if (i == 0 || change->verdict.fits)
-            table_add_row(&table,
-                          (const char *[]){change->keys,
-                                           needed(page, change->verdict.allocated_bytes),
-                                           "allocated", headroom_text(page, &change->verdict, target),
-                                           "headroom"});
+            table_add_row(&table, (const char *[]){
+                                      change->keys, needed(page, change->verdict.allocated_bytes),
+                                      "allocated", headroom_text(page, &change->verdict, target),
+                                      "headroom"});
     }
     table_print(&table, 4, page->out);
 }
@@ -268,7 +271,8 @@ static void print_evidence(FILE *out, const struct largest *largest, const char 
                 largest->sampled == 1 ? "" : "s", (long long)largest->sampled_through);
     if (largest->ceiling >= 0)
         fprintf(out, "    proven: no %s from %lld up %s\n", name, (long long)largest->ceiling,
-                largest->ceiling_is_assumed ? "meets 'assume'" : "can fit, with any fold or layout");
+                largest->ceiling_is_assumed ? "meets 'assume'"
+                                            : "can fit, with any fold or layout");
     if (largest->smaller_miss >= 0)
         fprintf(out, "    not every smaller size fits: %s = %lld does not\n", name,
                 (long long)largest->smaller_miss);
@@ -280,7 +284,7 @@ static void print_largest(FILE *out, const struct largest *largest, const struct
     const char *status = largest->is_proven ? "proven" : "found by search, not proven";
     if (largest->outcome != OUTCOME_DONE)
         status = "the search was cut short";
-    else if (largest->size >= MOST_SEARCHED_SIZE)
+    else if (largest->reaches_end)
         status = "the search ends there; memory may set no limit";
     if (largest->size < 0)
         fprintf(out, "  largest %s that fits: none (%s)\n", name, status);

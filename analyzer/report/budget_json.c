@@ -123,8 +123,9 @@ static json_object *traffic_entry(const struct assessment *assessment)
     json_object *entry = json_object_new_object();
     for (int i = 0; i < DELIVERY_COUNT; i++)
         put(entry, keys[i],
-            assessment->has_wire[i] ? wire_entry(&assessment->wire[i], assessment->fit->setup.target)
-                                    : NULL);
+            assessment->has_wire[i]
+                ? wire_entry(&assessment->wire[i], assessment->fit->setup.target)
+                : NULL);
     return entry;
 }
 
