@@ -58,15 +58,7 @@ static const char *fixed_bytes(struct page *page, int64_t bytes, enum rounding r
 
 static const char *seconds_text(struct page *page, double seconds)
 {
-    static const struct {
-        const char *name;
-        double seconds;
-    } units[] = {{"days", 86400}, {"h", 3600},  {"min", 60}, {"s", 1},
-                 {"ms", 1e-3},    {"us", 1e-6}, {"ns", 1e-9}};
-    size_t unit = 0;
-    while (unit + 1 < COUNT_OF(units) && seconds < units[unit].seconds * 0.9995)
-        unit++;
-    return arena_format(&page->arena, "%.3g %s", seconds / units[unit].seconds, units[unit].name);
+    return kept(page, text_seconds(seconds));
 }
 
 /* "3 KiB", or "-3 KiB" for a shortfall. */

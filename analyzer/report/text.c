@@ -91,6 +91,19 @@ char *text_share(isl_val *part, isl_val *whole)
     return format("%.0f%%", percent);
 }
 
+char *text_seconds(double seconds)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"days", 86400}, {"h", 3600},  {"min", 60}, {"s", 1},
+                 {"ms", 1e-3},    {"us", 1e-6}, {"ns", 1e-9}};
+    size_t unit = 0;
+    while (unit + 1 < COUNT_OF(units) && seconds < units[unit].seconds * 0.9995)
+        unit++;
+    return format("%.3g %s", seconds / units[unit].seconds, units[unit].name);
+}
+
 char *text_printable(const char *text)
 {
     char *copy = format("%s", text);

@@ -30,6 +30,9 @@ char *text_bytes(__isl_keep isl_val *bytes, enum rounding rounding);
 /* "37%". Only nothing is "0%" and only everything "100%"; a share of an empty whole is "-". */
 char *text_share(__isl_keep isl_val *part, __isl_keep isl_val *whole);
 
+/* Three digits and a unit: "1.87 ms". */
+char *text_seconds(double seconds);
+
 /* A user's text with each control character replaced, so that it stays on its line. */
 char *text_printable(const char *text);
 

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 from support import oracle
+from support.generated import SIZES, Generated, statistics
 from support.program import MODELS
 from support.random_models import random_model
 from support.targets import changed_model, check, write_target
@@ -88,6 +89,27 @@ def test_random_models(released, tmp_path, seed):
         assert time["computing_seconds"] == pytest.approx(slowest_cycles(mapping) / 1e3, rel=error)
         assert time["bus_seconds"] == pytest.approx(entry["traffic"]["broadcast"]["bus_bits"] / 1e6)
         assert time["seconds"] == pytest.approx(time["computing_seconds"] + time["bus_seconds"])
+
+
+@pytest.mark.parametrize(
+    ("name", "mapping", "target"),
+    [
+        ("gauss", "cyclic-2x2", "can"),
+        ("jacobi", "skewed", "can-fd"),
+        ("matmul", "tiled", "rs485"),
+        ("decimator", "streaming", "ethernet"),
+    ],
+)
+def test_a_generated_program_sends_these_frames(released, tmp_path, name, mapping, target):
+    model, sizes = MODELS / f"{name}.yaml", SIZES[name][-1]
+    (entry,) = check(released, model, target, "--mapping", mapping, sizes=sizes)
+    program = Generated(released, tmp_path, model, mapping, "bus", sizes, target)
+    assert program.report["allocated_bytes"] == entry["allocated_bytes"]
+    program.expect()
+    counted = statistics(program.run()[1])
+    use = entry["traffic"]["broadcast"]
+    assert counted["roll_calls"] * (entry["processors"] + 1) == use["roll_call_frames"]
+    assert counted["data_frames"] == use["frames"] - use["roll_call_frames"]
 
 
 def test_estimates_for_many_steps_are_close(pare, tmp_path):
