@@ -98,7 +98,7 @@ static void generalize(struct subject *subject, struct analyze_options options)
     const struct mapping *mapping = subject->analysis->mapping;
     subject->scope = (struct formula_scope){.assumptions = model->assumptions,
                                             .processor_rank = mapping->processor_rank,
-                                            .longest_period = options.longest_period};
+                                            .unit = 1, .longest_period = options.longest_period};
     if (has_many_blocks(mapping))
         return;
     int on_error = isl_options_get_on_error(model->ctx);

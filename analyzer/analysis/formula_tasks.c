@@ -50,14 +50,29 @@ static void pass_tally(struct channel *channel, struct subject *subject, int ite
     pass_formula(channel, &subject->analysis->tally_formulas[item]);
 }
 
-static struct formula maximum(const struct subject *subject, isl_pw_qpolynomial_list *sum,
-                              bool is_per_processor)
+static struct formula maximum(isl_pw_qpolynomial_list *sum, struct formula_scope scope)
 {
-    struct formula_scope scope = subject->scope;
-    scope.is_per_processor = is_per_processor;
     struct formula formula = formula_of_maximum(sum, &scope);
     isl_pw_qpolynomial_list_free(sum);
     return formula;
+}
+
+static struct formula_scope per_processor(const struct subject *subject)
+{
+    struct formula_scope scope = subject->scope;
+    scope.is_per_processor = true;
+    return scope;
+}
+
+/* Sizes are powers of two, so a total in bytes is a multiple of the least. */
+static struct formula_scope of_total(const struct subject *subject, enum total total)
+{
+    struct formula_scope scope = subject->scope;
+    for (int i = 0; total == TOTAL_BYTES && i < subject->model->variable_count; i++) {
+        long weight = total_weight(&subject->model->variables[i], total);
+        scope.unit = i == 0 || weight < scope.unit ? weight : scope.unit;
+    }
+    return scope;
 }
 
 static bool is_general(const struct subject *subject, int item)
@@ -70,7 +85,7 @@ static bool find_dependence(struct subject *subject, int item)
 {
     struct reads reads = reads_of_dependence(subject->general, &subject->model->dependences[item]);
     subject->analysis->dependences[item].formula =
-        maximum(subject, held_count(&reads, ROLE_RECEIVER), true);
+        maximum(held_count(&reads, ROLE_RECEIVER), per_processor(subject));
     reads_free(reads);
     return true;
 }
@@ -79,7 +94,7 @@ static bool find_variable(struct subject *subject, int item)
 {
     struct reads reads = reads_of_variable(subject->general, &subject->model->variables[item]);
     subject->analysis->variables[item].formula =
-        maximum(subject, held_count(&reads, ROLE_ANY), false);
+        maximum(held_count(&reads, ROLE_ANY), subject->scope);
     reads_free(reads);
     return true;
 }
@@ -88,7 +103,7 @@ static bool find_total(struct subject *subject, int item)
 {
     struct contents contents = contents_find(subject->general);
     subject->analysis->total_formulas[item] =
-        maximum(subject, contents_total(&contents, (enum total)item), false);
+        maximum(contents_total(&contents, (enum total)item), of_total(subject, (enum total)item));
     contents_free(contents);
     return true;
 }
@@ -141,9 +156,8 @@ static bool lacks_total(const struct subject *subject, int item)
 /* No processor holds more than the emission set. */
 static bool bound_dependence(struct subject *subject, int item)
 {
-    struct formula_scope scope = subject->scope;
-    scope.is_per_processor = true;
-    isl_set *emitted = isl_map_range(isl_map_copy(subject->model->dependences[item].reads));
+    struct formula_scope scope = per_processor(subject);
+ isl_set *emitted = isl_map_range(isl_map_copy(subject->model->dependences[item].reads));
     subject->analysis->dependences[item].formula =
         as_bound(formula_of_count(count_function(emitted), &scope));
     return true;

@@ -183,12 +183,11 @@ static int period_of(const struct slope *slope)
     isl_val *period = isl_val_one(isl_set_get_ctx(slope->cell));
     for (int i = 0; i < isl_aff_list_size(floors); i++) {
         isl_aff *factor = isl_aff_list_get_at(floors, i);
-        isl_aff *argument = floor_argument(factor);
-        isl_val *step = isl_aff_get_coefficient_val(argument, isl_dim_in, (int)last_axis(slope));
+        isl_val *step = isl_aff_get_coefficient_val(factor, isl_dim_in, (int)last_axis(slope));
         step = isl_val_mul(step, isl_val_copy(period));
         period = isl_val_mul(period, isl_val_get_den_val(step));
         isl_val_free(step);
-        isl_aff_free(argument);
+        
         isl_aff_free(factor);
     }
     int stride = isl_val_cmp_si(period, LONGEST_STRIDE) > 0 ? 0 : (int)isl_val_get_num_si(period);

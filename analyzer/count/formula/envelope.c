@@ -45,8 +45,7 @@ struct replacement {
 static isl_aff *replace(isl_aff *factor, void *user)
 {
     struct replacement *replacement = user;
-    if (isl_aff_plain_is_equal(factor, replacement->old) != isl_bool_true)
-        return factor;
+    if (isl_aff_plain_is_equal(factor, replacement->old) != isl_bool_true) return isl_aff_floor(factor);
     isl_aff_free(factor);
     return isl_aff_copy(replacement->new);
 }
@@ -55,14 +54,13 @@ static isl_aff *replace(isl_aff *factor, void *user)
 static bool divide_by_residues(struct signs *signs, isl_qpolynomial *value, isl_set *set)
 {
     isl_aff_list *floors = quasi_floors(value);
-    isl_aff *floor = isl_aff_list_size(floors) > 0 ? isl_aff_list_get_at(floors, 0) : NULL;
-    isl_aff *argument = floor ? floor_argument(floor) : NULL;
+    isl_aff *argument = isl_aff_list_size(floors) > 0 ? isl_aff_list_get_at(floors, 0) : NULL;
     isl_val *divisor = isl_aff_get_denominator_val(argument);
     bool is_small = divisor && isl_val_cmp_si(divisor, LARGEST_DIVISOR) <= 0;
     for (int residue = 0; is_small && isl_val_cmp_si(divisor, residue) > 0; residue++) {
         isl_aff *numerator = isl_aff_scale_val(isl_aff_copy(argument), isl_val_copy(divisor));
         isl_aff *whole = isl_aff_add_constant_si(isl_aff_copy(numerator), -residue);
-        struct replacement exact = {floor, isl_aff_scale_down_val(whole, isl_val_copy(divisor))};
+        struct replacement exact = {argument, isl_aff_scale_down_val(whole, isl_val_copy(divisor))};
         isl_set *class = where_equal(isl_aff_mod_val(numerator, isl_val_copy(divisor)), residue);
         divide(signs,
                quasi_rewrite(isl_qpolynomial_copy(value), isl_set_get_space(set), replace, &exact),
@@ -71,7 +69,7 @@ static bool divide_by_residues(struct signs *signs, isl_qpolynomial *value, isl_
     }
     isl_val_free(divisor);
     isl_aff_free(argument);
-    isl_aff_free(floor);
+    
     isl_aff_list_free(floors);
     return is_small;
 }

@@ -78,12 +78,12 @@ static struct formula write_out(struct pieces pieces, enum certainty certainty,
     struct box box = box_prefix(scope->box, ranks_of(scope).kept);
     if (!scope->is_per_processor)
         add_zero(&pieces, scope);
-    pieces_simplify(&pieces, box);
+    pieces_simplify(&pieces, scope->unit, box);
     isl_pw_qpolynomial *function = isl_form(pieces, scope, names);
     struct formula formula = {.certainty = certainty,
                               .isl = checked(isl_pw_qpolynomial_to_str(function))};
     if (strlen(formula.isl) <= LONGEST_FORMULA) {
-        pieces_round(&pieces, box);
+        pieces_round(&pieces, scope->unit, box);
         formula.text = notation_of_pieces(pieces, names, box);
         formula.leading = scope->is_per_processor ? NULL : notation_of_leading_term(pieces, names);
     } else {

@@ -11,21 +11,25 @@ struct order {
     uint32_t below[MOST_LATTICE_PIECES];
 };
 
-static struct order order_of(struct pieces pieces, struct box box)
+/* Gives false if a piece has no value to compare. */
+static bool order_of(struct pieces pieces, struct box box, struct order *order)
 {
-    struct order order = {.count = pieces.count};
-    for (int i = 0; i < pieces.count; i++) {
-        struct piece own = pieces.items[i];
-        order.above[i] = order.below[i] = 1U << i;
+    isl_qpolynomial *values[MOST_LATTICE_PIECES];
+    bool has_all = true;
+    for (int i = 0; i < pieces.count; i++)
+        has_all &= (values[i] = piece_meaning(pieces.items[i])) != NULL;
+    for (int i = 0; i < pieces.count && has_all; i++) {
+        isl_set *domain = pieces.items[i].domain;
         for (int j = 0; j < pieces.count; j++) {
-            isl_qpolynomial *other = pieces.items[j].value;
-            if (j != i && quasi_exceeds(own.value, other, own.domain, box) == isl_bool_false)
-                order.above[i] |= 1U << j;
-            if (j != i && quasi_exceeds(other, own.value, own.domain, box) == isl_bool_false)
-                order.below[i] |= 1U << j;
+            if (j == i || quasi_exceeds(values[i], values[j], domain, box) == isl_bool_false)
+                order->above[i] |= 1U << j;
+            if (j == i || quasi_exceeds(values[j], values[i], domain, box) == isl_bool_false)
+                order->below[i] |= 1U << j;
         }
     }
-    return order;
+    for (int i = 0; i < pieces.count; i++)
+        isl_qpolynomial_free(values[i]);
+    return has_all;
 }
 
 static bool stays_under(uint32_t clause, const uint32_t *below, int count)
@@ -64,12 +68,9 @@ static int clauses_of(const uint32_t *above, const uint32_t *below, int count,
 
 bool lattice_find(struct pieces pieces, struct box box, struct lattice *lattice)
 {
-    bool is_plain = pieces.count <= MOST_LATTICE_PIECES;
-    for (int i = 0; i < pieces.count; i++)
-        is_plain &= !pieces.items[i].is_floored;
-    if (!is_plain)
+    struct order order = {.count = pieces.count};
+    if (pieces.count > MOST_LATTICE_PIECES || !order_of(pieces, box, &order))
         return false;
-    struct order order = order_of(pieces, box);
     struct lattice dual = {.is_max_of_mins = false};
     *lattice = (struct lattice){.is_max_of_mins = true};
     int named = clauses_of(order.above, order.below, order.count, lattice);

@@ -21,7 +21,7 @@ struct phrase {
 
 static int axis_of(isl_aff *factor)
 {
-    int axis = 0;
+    int axis = is_fractional(factor) ? isl_aff_dim(factor, isl_dim_in) : 0;
     while (axis < isl_aff_dim(factor, isl_dim_in) &&
            isl_aff_coefficient_sgn(factor, isl_dim_in, axis) == 0)
         axis++;
@@ -38,10 +38,9 @@ static char *notation_of_floor(isl_qpolynomial *argument, const char *const *nam
 
 static char *factor_text(isl_aff *factor, const char *const *names)
 {
-    isl_aff *argument = floor_argument(factor);
-    if (!argument)
+    if (!is_fractional(factor))
         return format("%s", names[axis_of(factor)]);
-    isl_qpolynomial *value = isl_qpolynomial_from_aff(argument);
+    isl_qpolynomial *value = isl_qpolynomial_from_aff(isl_aff_copy(factor));
     char *text = notation_of_floor(value, names);
     isl_qpolynomial_free(value);
     return text;
@@ -131,7 +130,8 @@ char *notation_of_value(isl_qpolynomial *value, const char *const *names)
 
 static void print_piece(FILE *out, struct piece piece, const char *const *names)
 {
-    char *text = (piece.is_floored ? notation_of_floor : notation_of_value)(piece.value, names);
+    char *text = (piece.floor_unit ? notation_of_floor : notation_of_value)(piece.value, names);
+    if (piece.floor_unit > 1) fprintf(out, "%ld*", piece.floor_unit);
     fputs(text, out);
     free(text);
 }
@@ -240,11 +240,12 @@ char *notation_of_leading_term(struct pieces pieces, const char *const *names)
         if (!has_large_sizes(pieces.items[i].domain))
             continue;
         isl_qpolynomial *own = leading_term(pieces.items[i].value);
+ if (pieces.items[i].floor_unit > 1) own = isl_qpolynomial_scale_val(own, isl_val_int_from_si(isl_qpolynomial_get_ctx(own), pieces.items[i].floor_unit));
         is_common = !common || isl_qpolynomial_plain_is_equal(common, own) == isl_bool_true;
         isl_qpolynomial_free(common);
         common = own;
     }
-    char *text = common && is_common ? notation_of_value(common, names) : NULL;
+    char *text = common && is_common && quasi_degree(common) > 0 ? notation_of_value(common, names) : NULL;
     isl_qpolynomial_free(common);
     return text;
 }

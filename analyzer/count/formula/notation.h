@@ -12,7 +12,7 @@ char *notation_of_value(__isl_keep isl_qpolynomial *value, const char *const *na
 /* The whole function on the union of its pieces: with min and max if that can be, else by cases. */
 char *notation_of_pieces(struct pieces pieces, const char *const *names, struct box box);
 
-/* The terms of highest degree when all sizes are large, or NULL if that depends on their ratios. */
+/* The terms of highest degree when all sizes are large, or NULL if they are constant or depend on the ratios of the sizes. */
 char *notation_of_leading_term(struct pieces pieces, const char *const *names);
 
 #endif

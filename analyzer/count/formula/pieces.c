@@ -5,6 +5,15 @@
 #include <isl/space.h>
 #include <stdlib.h>
 
+isl_qpolynomial *piece_meaning(struct piece piece)
+{
+    if (!piece.floor_unit)
+        return isl_qpolynomial_copy(piece.value);
+    isl_aff *inside = quasi_to_aff(piece.value);
+    isl_val *unit = isl_val_int_from_si(isl_set_get_ctx(piece.domain), piece.floor_unit);
+    return isl_qpolynomial_from_aff(isl_aff_scale_val(isl_aff_floor(inside), unit));
+}
+
 void pieces_add(struct pieces *pieces, isl_set *domain, isl_qpolynomial *value)
 {
     for (int i = 0; i < pieces->count; i++) {
@@ -16,7 +25,7 @@ void pieces_add(struct pieces *pieces, isl_set *domain, isl_qpolynomial *value)
         }
     }
     pieces->items = resize(pieces->items, (size_t)pieces->count + 1, sizeof *pieces->items);
-    pieces->items[pieces->count++] = (struct piece){checked(domain), checked(value), false};
+    pieces->items[pieces->count++] = (struct piece){checked(domain), checked(value), 0};
 }
 
 static isl_stat add_piece(isl_set *domain, isl_qpolynomial *value, void *pieces)

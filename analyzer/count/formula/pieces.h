@@ -7,7 +7,7 @@
 struct piece {
     isl_set *domain; /* no two overlap */
     isl_qpolynomial *value;
-    bool is_floored; /* the floor of the value is meant; only `pieces_round` sets this */
+    long floor_unit; /* unless 0, it means this times the floor of the value (see `pieces_round`) */
 };
 
 /* Start from `{0}`. */
@@ -15,6 +15,9 @@ struct pieces {
     int count;
     struct piece *items;
 };
+
+/* What the piece means, or NULL for the floor of a curve, which is no quasi-polynomial. */
+__isl_give isl_qpolynomial *piece_meaning(struct piece piece);
 
 /* Joins the domain to that of an equal value, if there is one. */
 void pieces_add(struct pieces *pieces, __isl_take isl_set *domain,

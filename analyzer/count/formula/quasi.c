@@ -21,7 +21,7 @@ static isl_stat read_term(isl_term *term, void *user)
             for (int power = isl_term_get_exp(term, types[t], i); power > 0; power--) {
                 isl_aff *factor =
                     types[t] == isl_dim_div
-                        ? isl_aff_floor(isl_term_get_div(term, i))
+                        ? isl_term_get_div(term, i)
                         : isl_aff_var_on_domain(isl_local_space_copy(reader->domain), types[t], i);
                 factors = isl_aff_list_add(factors, factor);
             }
@@ -54,14 +54,23 @@ void quasi_terms_free(struct quasi_terms terms)
     free(terms.items);
 }
 
+static isl_aff *floor_of(isl_aff *factor, void *user)
+{
+    (void)user;
+    return isl_aff_floor(factor);
+}
+
+static isl_qpolynomial *rewritten(isl_space *domain, struct quasi_term term, isl_aff *(*rewrite)(isl_aff *factor, void *user), void *user)
+{
+    isl_qpolynomial *product = isl_qpolynomial_val_on_domain(domain, isl_val_copy(term.coefficient));
+    for (int i = 0; i < isl_aff_list_size(term.factors); i++)
+        product = isl_qpolynomial_mul(product, isl_qpolynomial_from_aff(rewrite(isl_aff_list_get_at(term.factors, i), user)));
+    return product;
+}
+
 isl_qpolynomial *quasi_from_term(isl_space *domain, struct quasi_term term)
 {
-    isl_qpolynomial *product =
-        isl_qpolynomial_val_on_domain(domain, isl_val_copy(term.coefficient));
-    for (int i = 0; i < isl_aff_list_size(term.factors); i++)
-        product = isl_qpolynomial_mul(
-            product, isl_qpolynomial_from_aff(isl_aff_list_get_at(term.factors, i)));
-    return product;
+    return rewritten(domain, term, floor_of, NULL);
 }
 
 static int degree_of(struct quasi_terms terms)
@@ -82,13 +91,12 @@ int quasi_degree(isl_qpolynomial *value)
     return degree;
 }
 
-isl_aff *floor_argument(isl_aff *factor)
+bool is_fractional(isl_aff *factor)
 {
-    for (int i = isl_aff_dim(factor, isl_dim_div) - 1; i >= 0; i--) {
-        if (isl_aff_coefficient_sgn(factor, isl_dim_div, i) != 0)
-            return isl_aff_get_div(factor, i);
-    }
-    return NULL;
+    isl_val *denominator = isl_aff_get_denominator_val(factor);
+    bool is_whole = isl_val_is_one(denominator) == isl_bool_true;
+    isl_val_free(denominator);
+    return !is_whole;
 }
 
 static bool is_listed(isl_aff_list *list, isl_aff *aff)
@@ -109,7 +117,7 @@ isl_aff_list *quasi_floors(isl_qpolynomial *value)
     for (int i = 0; i < terms.count; i++) {
         for (int j = 0; j < isl_aff_list_size(terms.items[i].factors); j++) {
             isl_aff *factor = isl_aff_list_get_at(terms.items[i].factors, j);
-            if (isl_aff_dim(factor, isl_dim_div) > 0 && !is_listed(floors, factor))
+            if (is_fractional(factor) && !is_listed(floors, factor))
                 floors = isl_aff_list_add(floors, isl_aff_copy(factor));
             isl_aff_free(factor);
         }
@@ -131,7 +139,7 @@ isl_aff *quasi_to_aff(isl_qpolynomial *value)
             sum = isl_aff_add_constant_val(sum, coefficient);
         else
             sum = isl_aff_add(sum,
-                              isl_aff_scale_val(isl_aff_list_get_at(term.factors, 0), coefficient));
+                              isl_aff_scale_val(isl_aff_floor(isl_aff_list_get_at(term.factors, 0)), coefficient));
     }
     quasi_terms_free(terms);
     return sum;
@@ -142,10 +150,8 @@ isl_qpolynomial *quasi_rewrite(isl_qpolynomial *value, isl_space *domain,
 {
     struct quasi_terms terms = quasi_terms_of(value);
     isl_qpolynomial *sum = isl_qpolynomial_zero_on_domain(isl_space_copy(domain));
-    for (int i = 0; i < terms.count; i++) {
-        terms.items[i].factors = isl_aff_list_map(terms.items[i].factors, rewrite, user);
-        sum = isl_qpolynomial_add(sum, quasi_from_term(isl_space_copy(domain), terms.items[i]));
-    }
+    for (int i = 0; i < terms.count; i++) 
+ sum = isl_qpolynomial_add(sum, rewritten(isl_space_copy(domain), terms.items[i], rewrite, user));
     quasi_terms_free(terms);
     isl_qpolynomial_free(value);
     isl_space_free(domain);
@@ -154,7 +160,7 @@ isl_qpolynomial *quasi_rewrite(isl_qpolynomial *value, isl_space *domain,
 
 static isl_aff *pull_back(isl_aff *factor, void *coordinates)
 {
-    return isl_aff_pullback_multi_aff(factor, isl_multi_aff_copy(coordinates));
+    return isl_aff_floor(isl_aff_pullback_multi_aff(factor, isl_multi_aff_copy(coordinates)));
 }
 
 isl_qpolynomial *quasi_pullback(isl_qpolynomial *value, isl_multi_aff *coordinates)
@@ -164,25 +170,19 @@ isl_qpolynomial *quasi_pullback(isl_qpolynomial *value, isl_multi_aff *coordinat
 }
 
 /* floor(e/d) loses (d - 1) / 2d on average. */
-static isl_aff *smooth(isl_aff *aff, void *user)
+static isl_aff *smooth(isl_aff *factor, void *user)
 {
-    isl_aff *result =
-        isl_aff_val_on_domain_space(isl_aff_get_domain_space(aff), isl_aff_get_constant_val(aff));
-    for (int i = 0; i < isl_aff_dim(aff, isl_dim_in); i++)
-        result = isl_aff_set_coefficient_val(result, isl_dim_in, i,
-                                             isl_aff_get_coefficient_val(aff, isl_dim_in, i));
-    for (int i = 0; i < isl_aff_dim(aff, isl_dim_div); i++) {
-        if (isl_aff_coefficient_sgn(aff, isl_dim_div, i) == 0)
-            continue;
-        isl_aff *argument = isl_aff_get_div(aff, i);
-        isl_val *loss = isl_val_inv(isl_aff_get_denominator_val(argument));
-        loss = isl_val_div_ui(isl_val_sub_ui(loss, 1), 2);
-        isl_aff *mean = isl_aff_add_constant_val(smooth(argument, user), loss);
-        result = isl_aff_add(
-            result, isl_aff_scale_val(mean, isl_aff_get_coefficient_val(aff, isl_dim_div, i)));
+    isl_val *loss = isl_val_inv(isl_aff_get_denominator_val(factor));
+    loss = isl_val_div_ui(isl_val_sub_ui(loss, 1), 2);
+    isl_aff *mean = isl_aff_val_on_domain_space(isl_aff_get_domain_space(factor), isl_val_add(isl_aff_get_constant_val(factor), loss));
+    for (int i = 0; i < isl_aff_dim(factor, isl_dim_in); i++)
+        mean = isl_aff_set_coefficient_val(mean, isl_dim_in, i, isl_aff_get_coefficient_val(factor, isl_dim_in, i));
+    for (int i = 0; i < isl_aff_dim(factor, isl_dim_div); i++) {
+        if (isl_aff_coefficient_sgn(factor, isl_dim_div, i) != 0)
+            mean = isl_aff_add(mean, isl_aff_scale_val(smooth(isl_aff_get_div(factor, i), user), isl_aff_get_coefficient_val(factor, isl_dim_div, i)));
     }
-    isl_aff_free(aff);
-    return result;
+    isl_aff_free(factor);
+    return mean;
 }
 
 isl_qpolynomial *quasi_smooth(isl_qpolynomial *value)

@@ -1,6 +1,7 @@
 /*
- * What isl lacks for quasi-polynomials without parameters. A factor is what a term multiplies: a
- * coordinate, or the floor of an affine expression.
+ * What isl lacks for quasi-polynomials without parameters. A term multiplies floors of affine
+ * expressions, of which a coordinate is a special case. Each such factor is held as what is inside
+ * the floor, as isl would rewrite the floor itself.
  */
 #ifndef PARE_COUNT_FORMULA_QUASI_H
 #define PARE_COUNT_FORMULA_QUASI_H
@@ -26,16 +27,15 @@ __isl_give isl_qpolynomial *quasi_from_term(__isl_take isl_space *domain, struct
 
 int quasi_degree(__isl_keep isl_qpolynomial *value);
 
-/* The distinct factors that are floors. */
+/* The distinct factors that are fractional. */
 __isl_give isl_aff_list *quasi_floors(__isl_keep isl_qpolynomial *value);
 
-/* The `e` of a factor `floor(e)`, or NULL for a coordinate. */
-__isl_give isl_aff *floor_argument(__isl_keep isl_aff *factor);
+bool is_fractional(__isl_keep isl_aff *factor);
 
 /* Gives NULL if the degree is above 1. */
 __isl_give isl_aff *quasi_to_aff(__isl_keep isl_qpolynomial *value);
 
-/* Replaces each factor by what `rewrite` makes of it, which must be on `domain`. */
+/* Replaces the floor of each factor by what `rewrite` makes of the factor, which must be on `domain`. */
 __isl_give isl_qpolynomial *
 quasi_rewrite(__isl_take isl_qpolynomial *value, __isl_take isl_space *domain,
               isl_aff *(*rewrite)(__isl_take isl_aff *factor, void *user), void *user);

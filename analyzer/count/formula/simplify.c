@@ -71,10 +71,15 @@ static isl_qpolynomial *constant(isl_qpolynomial *like, isl_val *value)
     return isl_qpolynomial_val_on_domain(isl_qpolynomial_get_domain_space(like), value);
 }
 
-/* The value without its floors and its constant. */
-static isl_qpolynomial *trend_of(isl_qpolynomial *value)
+static isl_qpolynomial *in_units(isl_qpolynomial *value, long unit)
 {
-    isl_qpolynomial *smooth = quasi_smooth(isl_qpolynomial_copy(value));
+    return isl_qpolynomial_scale_down_val(isl_qpolynomial_copy(value), isl_val_int_from_si(isl_qpolynomial_get_ctx(value), unit));
+}
+
+/* The value in units, without its floors and its constant. */
+static isl_qpolynomial *trend_of(isl_qpolynomial *value, long unit)
+{
+    isl_qpolynomial *smooth = quasi_smooth(in_units(value, unit));
     return isl_qpolynomial_sub(smooth, constant(value, isl_qpolynomial_get_constant_val(smooth)));
 }
 
@@ -96,8 +101,9 @@ static isl_val *nearby_maximum(isl_qpolynomial *value, isl_set *set, struct box 
     return isl_val_add(sample, isl_val_div(rise, scale));
 }
 
-/* Where pieces lie: between trend + low and trend + high. */
+/* Where pieces lie, in units: between trend + low and trend + high. */
 struct band {
+ long unit;
     isl_qpolynomial *trend;
     isl_val *low;
     isl_val *high;
@@ -107,7 +113,7 @@ struct band {
 static bool band_take(struct band *band, struct piece piece, struct box box)
 {
     isl_qpolynomial *offset =
-        isl_qpolynomial_sub(isl_qpolynomial_copy(piece.value), isl_qpolynomial_copy(band->trend));
+        isl_qpolynomial_sub(in_units(piece.value, band->unit), isl_qpolynomial_copy(band->trend));
     isl_val *high = nearby_maximum(isl_qpolynomial_copy(offset), piece.domain, box);
     isl_val *low =
         high ? nearby_maximum(isl_qpolynomial_neg(isl_qpolynomial_copy(offset)), piece.domain, box)
@@ -121,30 +127,30 @@ static bool band_take(struct band *band, struct piece piece, struct box box)
     isl_val_free(fits ? band->low : low);
     isl_val_free(fits ? band->high : high);
     if (fits)
-        *band = (struct band){band->trend, low, high};
+        *band = (struct band){band->unit, band->trend, low, high};
     return fits;
 }
 
-static bool has_trend(struct piece piece, isl_qpolynomial *trend)
+static bool has_trend(struct piece piece, struct band band)
 {
-    isl_qpolynomial *own = trend_of(piece.value);
-    bool same = isl_qpolynomial_plain_is_equal(own, trend) == isl_bool_true;
+    isl_qpolynomial *own = trend_of(piece.value, band.unit);
+    bool same = isl_qpolynomial_plain_is_equal(own, band.trend) == isl_bool_true;
     isl_qpolynomial_free(own);
-    return same && !piece.is_floored && isl_set_plain_is_empty(piece.domain) == isl_bool_false;
+    return same && isl_set_plain_is_empty(piece.domain) == isl_bool_false;
 }
 
 /* An integer in a band narrower than 1 is the floor of the band's top. */
-static void become_floor(struct piece *piece, struct band band)
+static void become_floor(struct piece *piece, struct band band, bool is_for_isl)
 {
+    isl_qpolynomial *top = isl_qpolynomial_add(isl_qpolynomial_copy(band.trend), constant(band.trend, isl_val_copy(band.high)));
     isl_qpolynomial_free(piece->value);
-    piece->value = isl_qpolynomial_add(isl_qpolynomial_copy(band.trend),
-                                       constant(band.trend, isl_val_copy(band.high)));
-    piece->is_floored = isl_val_eq(band.low, band.high) != isl_bool_true;
-    isl_aff *affine = piece->is_floored ? quasi_to_aff(piece->value) : NULL;
-    if (affine) {
-        isl_qpolynomial_free(piece->value);
-        piece->value = isl_qpolynomial_from_aff(isl_aff_floor(affine));
-        piece->is_floored = false;
+    if (isl_val_eq(band.low, band.high) == isl_bool_true) {
+        piece->value = isl_qpolynomial_scale_val(top, isl_val_int_from_si(isl_val_get_ctx(band.low), band.unit));
+    } else if (is_for_isl) {
+        piece->value = piece_meaning((struct piece){piece->domain, top, band.unit});
+        isl_qpolynomial_free(top);
+    } else {
+        *piece = (struct piece){piece->domain, top, band.unit};
     }
 }
 
@@ -159,43 +165,57 @@ static bool is_whole_polynomial(isl_qpolynomial *value)
 }
 
 /* Makes one floor of piece `own` and the later ones with its trend, where that is possible. */
-static void fit_floor(struct pieces *pieces, int own, bool is_curved, struct box box)
+static void fit_floor(struct pieces *pieces, int own, long unit, bool is_for_isl, struct box box)
 {
     struct piece *piece = &pieces->items[own];
     isl_ctx *ctx = isl_set_get_ctx(piece->domain);
     if (isl_set_plain_is_empty(piece->domain) || is_whole_polynomial(piece->value))
         return;
-    struct band band = {trend_of(piece->value), isl_val_infty(ctx), isl_val_neginfty(ctx)};
-    if ((quasi_degree(band.trend) > 1) == is_curved && band_take(&band, *piece, box)) {
+    struct band band = {unit, trend_of(piece->value, unit), isl_val_infty(ctx), isl_val_neginfty(ctx)};
+    if ((!is_for_isl || quasi_degree(band.trend) <= 1) && band_take(&band, *piece, box)) {
         for (int i = own + 1; i < pieces->count; i++) {
             struct piece *other = &pieces->items[i];
-            if (!has_trend(*other, band.trend) || !band_take(&band, *other, box))
+            if (!has_trend(*other, band) || !band_take(&band, *other, box))
                 continue;
             piece->domain = isl_set_coalesce(isl_set_union(piece->domain, other->domain));
             other->domain = isl_set_empty(isl_set_get_space(piece->domain));
         }
-        become_floor(piece, band);
+        become_floor(piece, band, is_for_isl);
     }
     isl_qpolynomial_free(band.trend);
     isl_val_free(band.low);
     isl_val_free(band.high);
 }
 
-static void fit_floors(struct pieces *pieces, bool is_curved, struct box box)
+static void fit_floors(struct pieces *pieces, long unit, bool is_for_isl, struct box box)
 {
     for (int i = 0; i < pieces->count; i++)
-        fit_floor(pieces, i, is_curved, box);
+        fit_floor(pieces, i, unit, is_for_isl, box);
     pieces_drop_empty(pieces);
 }
 
-void pieces_simplify(struct pieces *pieces, struct box box)
+/* Uses what each domain fixes, which may make two values the same. */
+static void specialize(struct pieces *pieces)
+{
+    struct pieces special = {0};
+    for (int i = 0; i < pieces->count; i++) {
+        struct piece piece = pieces->items[i];
+        isl_set *hull = isl_set_from_basic_set(isl_basic_set_remove_divs(isl_set_affine_hull(isl_set_copy(piece.domain))));
+        pieces_add(&special, isl_set_copy(piece.domain), isl_qpolynomial_gist(isl_qpolynomial_copy(piece.value), hull));
+    }
+    pieces_free(*pieces);
+    *pieces = special;
+}
+
+void pieces_simplify(struct pieces *pieces, long unit, struct box box)
 {
     pieces_drop_empty(pieces);
-    fit_floors(pieces, false, box);
+    fit_floors(pieces, unit, true, box);
     merge(pieces, box);
+    specialize(pieces);
 }
 
-void pieces_round(struct pieces *pieces, struct box box)
+void pieces_round(struct pieces *pieces, long unit, struct box box)
 {
-    fit_floors(pieces, true, box);
+    fit_floors(pieces, unit, false, box);
 }

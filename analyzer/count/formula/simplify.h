@@ -4,10 +4,10 @@
 
 #include "count/formula/pieces.h"
 
-/* The function's values must be integers. */
-void pieces_simplify(struct pieces *pieces, struct box box);
+/* The function's values must be multiples of `unit`. */
+void pieces_simplify(struct pieces *pieces, long unit, struct box box);
 
 /* Also uses floors of polynomials, such as floor(N^2/4), which people read well and isl cannot. */
-void pieces_round(struct pieces *pieces, struct box box);
+void pieces_round(struct pieces *pieces, long unit, struct box box);
 
 #endif
