@@ -4,7 +4,7 @@
  */
 #include "analysis/analyze.h"
 
-#include "analysis/tasks.h"
+#include "analysis/batch.h"
 
 #include <isl/options.h>
 #include <stdlib.h>
@@ -16,68 +16,6 @@ enum {
     /* At all sizes a block fold has a piece for each processor. */
     MOST_GENERAL_BLOCKS = 16
 };
-
-struct order {
-    struct subject *subject;
-    const struct task *task;
-};
-
-struct batch {
-    size_t count;
-    struct job *jobs;
-    struct order *orders;
-};
-
-static void run_order(void *context, int item, FILE *answer)
-{
-    const struct order *order = context;
-    isl_options_set_on_error(order->subject->model->ctx, ISL_ON_ERROR_CONTINUE);
-    if (!order->task->run(order->subject, item))
-        return;
-    struct channel channel = channel_writing(answer);
-    order->task->pass(&channel, order->subject, item);
-}
-
-static void add_tasks(struct batch *batch, struct subject *subjects, const struct task *tasks,
-                      uint64_t work)
-{
-    const struct model *model = subjects->model;
-    for (const struct task *task = tasks; task->run; task++) {
-        for (struct subject *subject = subjects; subject < subjects + model->mapping_count;
-             subject++) {
-            for (int item = 0; item < task->item_count(model); item++) {
-                if (task->is_needed && !task->is_needed(subject, item))
-                    continue;
-                batch->jobs = grow(batch->jobs, batch->count, sizeof *batch->jobs);
-                batch->orders = grow(batch->orders, batch->count, sizeof *batch->orders);
-                batch->jobs[batch->count] =
-                    (struct job){.run = run_order, .item = item, .work = work};
-                batch->orders[batch->count++] = (struct order){subject, task};
-            }
-        }
-    }
-}
-
-static void run_batch(struct batch *batch, const struct limits *limits)
-{
-    for (size_t i = 0; i < batch->count; i++)
-        batch->jobs[i].context = &batch->orders[i];
-    jobs_run(batch->jobs, batch->count, limits, "analyzing");
-    for (size_t i = 0; i < batch->count; i++) {
-        struct job *job = &batch->jobs[i];
-        struct subject *subject = batch->orders[i].subject;
-        struct channel channel = channel_reading(job, subject->model->ctx);
-        if (job->outcome == OUTCOME_DONE && job->answer_length > 0)
-            batch->orders[i].task->pass(&channel, subject, job->item);
-        else if (job->work == 0 && subject->analysis->outcome == OUTCOME_DONE)
-            subject->analysis->outcome =
-                job->outcome == OUTCOME_DONE ? OUTCOME_OUT_OF_WORK : job->outcome;
-        free(job->answer);
-    }
-    free(batch->jobs);
-    free(batch->orders);
-    *batch = (struct batch){0};
-}
 
 static bool has_many_blocks(const struct mapping *mapping)
 {
@@ -98,7 +36,8 @@ static void generalize(struct subject *subject, struct analyze_options options)
     const struct mapping *mapping = subject->analysis->mapping;
     subject->scope = (struct formula_scope){.assumptions = model->assumptions,
                                             .processor_rank = mapping->processor_rank,
-                                            .unit = 1, .longest_period = options.longest_period};
+                                            .unit = 1,
+                                            .longest_period = options.longest_period};
     if (has_many_blocks(mapping))
         return;
     int on_error = isl_options_get_on_error(model->ctx);
@@ -131,17 +70,16 @@ struct analysis *analyze(const struct model *model, struct analyze_options optio
     }
     uint64_t work = FORMULA_WORK * (uint64_t)options.effort;
     struct batch batch = {0};
-    add_tasks(&batch, subjects, number_tasks, 0);
+    batch_add(&batch, subjects, number_tasks, 0);
     if (options.effort) {
-        add_tasks(&batch, subjects, total_formula_tasks, work);
-        add_tasks(&batch, subjects, detail_formula_tasks, work);
-        add_tasks(&batch, subjects, kind_tasks, work * (uint64_t)(1 + model->dependence_count));
-        run_batch(&batch, limits);
-        add_tasks(&batch, subjects, detail_bound_tasks, work);
-        run_batch(&batch, limits);
-        add_tasks(&batch, subjects, total_bound_tasks, work);
+        batch_add(&batch, subjects, formula_tasks, work);
+        batch_add(&batch, subjects, kind_tasks, work);
+        batch_run(&batch, limits);
+        batch_add(&batch, subjects, detail_bound_tasks, work);
+        batch_run(&batch, limits);
+        batch_add(&batch, subjects, total_bound_tasks, work);
     }
-    run_batch(&batch, limits);
+    batch_run(&batch, limits);
     for (int i = 0; i < model->mapping_count; i++) {
         spacetime_free(subjects[i].given);
         spacetime_free(subjects[i].general);

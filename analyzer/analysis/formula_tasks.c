@@ -19,15 +19,16 @@ static int count_tallies(const struct model *model)
     return TALLY_REPORTED;
 }
 
+/* The certainty comes last, so that an answer cut short has none. */
 static void pass_formula(struct channel *channel, struct formula *formula)
 {
     int certainty = (int)formula->certainty;
-    pass_number(channel, &certainty);
-    formula->certainty = (enum certainty)certainty;
     pass_text(channel, &formula->isl);
     pass_text(channel, &formula->text);
     pass_text(channel, &formula->leading);
     pass_text(channel, &formula->periodic);
+    pass_number(channel, &certainty);
+    formula->certainty = (enum certainty)certainty;
 }
 
 static void pass_dependence(struct channel *channel, struct subject *subject, int item)
@@ -90,21 +91,44 @@ static bool find_dependence(struct subject *subject, int item)
     return true;
 }
 
-static bool find_variable(struct subject *subject, int item)
+/* These items are the variables and then the totals, which are made of the same counts. */
+static int count_peaks(const struct model *model)
 {
-    struct reads reads = reads_of_variable(subject->general, &subject->model->variables[item]);
-    subject->analysis->variables[item].formula =
-        maximum(held_count(&reads, ROLE_ANY), subject->scope);
-    reads_free(reads);
-    return true;
+    return model->variable_count + TOTAL_COUNT;
 }
 
-static bool find_total(struct subject *subject, int item)
+static struct formula *peak_formula(const struct subject *subject, int item)
 {
-    struct contents contents = contents_find(subject->general);
-    subject->analysis->total_formulas[item] =
-        maximum(contents_total(&contents, (enum total)item), of_total(subject, (enum total)item));
-    contents_free(contents);
+    int total = item - subject->model->variable_count;
+    return total < 0 ? &subject->analysis->variables[item].formula
+                     : &subject->analysis->total_formulas[total];
+}
+
+static void pass_peak(struct channel *channel, struct subject *subject, int item)
+{
+    pass_formula(channel, peak_formula(subject, item));
+}
+
+/* A total is harder than its parts. */
+static bool is_in_reach(const struct subject *subject, int item)
+{
+    int variables = subject->model->variable_count;
+    bool has_parts = true;
+    for (int i = 0; i < variables && item >= variables; i++)
+        has_parts &= peak_formula(subject, i)->certainty != CERTAINTY_NONE;
+    return subject->general && has_parts;
+}
+
+static bool find_peak(struct subject *subject, int item)
+{
+    const struct model *model = subject->model;
+    if (!subject->contents.spacetime)
+        subject->contents = contents_new(subject->general);
+    enum total total = (enum total)(item - model->variable_count);
+    *peak_formula(subject, item) =
+        item < model->variable_count
+            ? maximum(contents_count(&subject->contents, &model->variables[item]), subject->scope)
+            : maximum(contents_total(&subject->contents, total), of_total(subject, total));
     return true;
 }
 
@@ -115,15 +139,10 @@ static bool find_tally(struct subject *subject, int item)
     return true;
 }
 
-const struct task total_formula_tasks[] = {
-    {count_totals, is_general, find_total, pass_total},
-    {0},
-};
-
-const struct task detail_formula_tasks[] = {
-    {count_variables, is_general, find_variable, pass_variable},
-    {count_dependences, is_general, find_dependence, pass_dependence},
-    {count_tallies, is_general, find_tally, pass_tally},
+const struct task formula_tasks[] = {
+    {ALL_ITEMS, count_peaks, is_in_reach, find_peak, pass_peak},
+    {FEW_ITEMS, count_dependences, is_general, find_dependence, pass_dependence},
+    {FEW_ITEMS, count_tallies, is_general, find_tally, pass_tally},
     {0},
 };
 
@@ -135,29 +154,29 @@ static struct formula as_bound(struct formula formula)
 
 static bool lacks_dependence(const struct subject *subject, int item)
 {
-    return !subject->analysis->dependences[item].formula.isl;
+    return subject->analysis->dependences[item].formula.certainty == CERTAINTY_NONE;
 }
 
 static bool lacks_variable(const struct subject *subject, int item)
 {
-    return !subject->analysis->variables[item].formula.isl;
+    return subject->analysis->variables[item].formula.certainty == CERTAINTY_NONE;
 }
 
 static bool lacks_tally(const struct subject *subject, int item)
 {
-    return !subject->analysis->tally_formulas[item].isl;
+    return subject->analysis->tally_formulas[item].certainty == CERTAINTY_NONE;
 }
 
 static bool lacks_total(const struct subject *subject, int item)
 {
-    return !subject->analysis->total_formulas[item].isl;
+    return subject->analysis->total_formulas[item].certainty == CERTAINTY_NONE;
 }
 
 /* No processor holds more than the emission set. */
 static bool bound_dependence(struct subject *subject, int item)
 {
     struct formula_scope scope = per_processor(subject);
- isl_set *emitted = isl_map_range(isl_map_copy(subject->model->dependences[item].reads));
+    isl_set *emitted = isl_map_range(isl_map_copy(subject->model->dependences[item].reads));
     subject->analysis->dependences[item].formula =
         as_bound(formula_of_count(count_function(emitted), &scope));
     return true;
@@ -208,13 +227,13 @@ static bool bound_total(struct subject *subject, int item)
 }
 
 const struct task detail_bound_tasks[] = {
-    {count_variables, lacks_variable, bound_variable, pass_variable},
-    {count_dependences, lacks_dependence, bound_dependence, pass_dependence},
-    {count_tallies, lacks_tally, bound_tally, pass_tally},
+    {FEW_ITEMS, count_variables, lacks_variable, bound_variable, pass_variable},
+    {FEW_ITEMS, count_dependences, lacks_dependence, bound_dependence, pass_dependence},
+    {FEW_ITEMS, count_tallies, lacks_tally, bound_tally, pass_tally},
     {0},
 };
 
 const struct task total_bound_tasks[] = {
-    {count_totals, lacks_total, bound_total, pass_total},
+    {FEW_ITEMS, count_totals, lacks_total, bound_total, pass_total},
     {0},
 };

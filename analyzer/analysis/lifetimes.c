@@ -3,7 +3,37 @@
 #include "count/count.h"
 
 #include <isl/aff.h>
+#include <isl/constraint.h>
 #include <isl/space.h>
+
+static isl_stat note_constraints(isl_basic_map *piece, void *user)
+{
+    int *most = user;
+    int own = isl_basic_map_n_constraint(piece);
+    *most = own > *most ? own : *most;
+    isl_basic_map_free(piece);
+    return isl_stat_ok;
+}
+
+static int most_constraints(isl_map *map)
+{
+    int most = 0;
+    isl_map_foreach_basic_map(map, note_constraints, &most);
+    return most;
+}
+
+/* Joins pieces, unless that takes more constraints: across the blocks of a fold they are awful. */
+static isl_map *tidy(isl_map *map)
+{
+    if (isl_map_n_basic_map(map) <= 1)
+        return map;
+    map = isl_map_remove_redundancies(map);
+    isl_map *joined =
+        isl_map_coalesce(isl_map_union(isl_map_copy(map), isl_map_empty(isl_map_get_space(map))));
+    bool is_better = most_constraints(joined) <= most_constraints(map);
+    isl_map_free(is_better ? map : joined);
+    return is_better ? joined : map;
+}
 
 static struct scheme scheme_of(const struct reads *reads)
 {
@@ -60,7 +90,7 @@ struct reads reads_of_variable(const struct spacetime *spacetime, const struct v
         if (model->dependences[i].variable == variable)
             times = isl_map_union(times, spacetime_read_times(spacetime, &model->dependences[i]));
     }
-    return reads_from(spacetime, variable, isl_map_coalesce(positions), isl_map_coalesce(times));
+    return reads_from(spacetime, variable, tidy(positions), tidy(times));
 }
 
 void reads_free(struct reads reads)
@@ -103,14 +133,14 @@ static isl_map *latest(isl_map *times)
 {
     if (isl_map_plain_is_single_valued(times) == isl_bool_true)
         return times;
-    return isl_map_coalesce(isl_map_lexmax(times));
+    return tidy(isl_map_lexmax(times));
 }
 
 static isl_map *earliest(isl_map *times)
 {
     if (isl_map_plain_is_single_valued(times) == isl_bool_true)
         return times;
-    return isl_map_coalesce(isl_map_lexmin(times));
+    return tidy(isl_map_lexmin(times));
 }
 
 /* { holder -> [t] }: the first read of the sending on any processor. */
@@ -165,7 +195,7 @@ static struct span kept_span(const struct reads *reads)
 
 static isl_map *visits_except(const struct reads *reads, isl_set *holders)
 {
-    return isl_map_coalesce(isl_map_subtract_domain(isl_map_copy(reads->visits), holders));
+    return tidy(isl_map_subtract_domain(isl_map_copy(reads->visits), holders));
 }
 
 /* Keeping a result covers whatever else its producer does with it. */
@@ -244,7 +274,7 @@ static isl_basic_map_list *moments_within(struct span span)
 /* Counts piece by piece, which spares isl from proving again that the pieces do not overlap. */
 static isl_pw_qpolynomial_list *count_span(isl_pw_qpolynomial_list *sum, struct span span)
 {
-    isl_map *ends = isl_map_make_disjoint(isl_map_coalesce(isl_map_copy(span.ends)));
+    isl_map *ends = isl_map_make_disjoint(tidy(isl_map_copy(span.ends)));
     isl_basic_map_list *lives = isl_map_get_basic_map_list(ends);
     isl_basic_map_list *moments = moments_within(span);
     if (!lives || !moments)

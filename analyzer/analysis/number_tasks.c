@@ -25,7 +25,7 @@ static bool find_contents(struct subject *subject, int item)
     (void)item;
     const struct model *model = subject->model;
     struct analysis *analysis = subject->analysis;
-    struct contents contents = contents_find(subject->given);
+    struct contents contents = contents_new(subject->given);
     bool found = true;
     for (int i = 0; i < TOTAL_COUNT; i++) {
         isl_val **peak = figure_of_total(analysis->figures, (enum total)i);
@@ -103,36 +103,31 @@ static void pass_dependence(struct channel *channel, struct subject *subject, in
 }
 
 const struct task number_tasks[] = {
-    {one, NULL, find_contents, pass_contents},
-    {one, NULL, find_tallies, pass_tallies},
-    {count_dependences, NULL, find_dependence, pass_dependence},
+    {1, one, NULL, find_contents, pass_contents},
+    {1, one, NULL, find_tallies, pass_tallies},
+    {FEW_ITEMS, count_dependences, NULL, find_dependence, pass_dependence},
     {0},
 };
 
-static bool find_kinds(struct subject *subject, int item)
+static bool find_kind(struct subject *subject, int item)
 {
-    (void)item;
-    for (int i = 0; i < subject->model->dependence_count; i++)
-        subject->analysis->dependences[i].kind =
-            kind_of(subject->analysis->mapping, &subject->model->dependences[i]);
+    subject->analysis->dependences[item].kind =
+        kind_of(subject->analysis->mapping, &subject->model->dependences[item]);
     return true;
 }
 
-static void pass_kinds(struct channel *channel, struct subject *subject, int item)
+static void pass_kind(struct channel *channel, struct subject *subject, int item)
 {
-    (void)item;
-    for (int i = 0; i < subject->model->dependence_count; i++) {
-        struct kind *kind = &subject->analysis->dependences[i].kind;
-        int delivery = (int)kind->delivery;
-        pass_number(channel, &delivery);
-        kind->delivery = (enum delivery)delivery;
-        pass_number(channel, &kind->local);
-        pass_number(channel, &kind->simultaneous);
-        pass_number(channel, &kind->anticipated);
-    }
+    struct kind *kind = &subject->analysis->dependences[item].kind;
+    int delivery = (int)kind->delivery;
+    pass_number(channel, &kind->local);
+    pass_number(channel, &kind->simultaneous);
+    pass_number(channel, &kind->anticipated);
+    pass_number(channel, &delivery);
+    kind->delivery = (enum delivery)delivery;
 }
 
 const struct task kind_tasks[] = {
-    {one, NULL, find_kinds, pass_kinds},
+    {ALL_ITEMS, count_dependences, NULL, find_kind, pass_kind},
     {0},
 };

@@ -66,19 +66,24 @@ isl_val *peak_of_reads(const struct reads *reads, enum role role, struct box box
     return peak;
 }
 
-struct contents contents_find(const struct spacetime *spacetime)
+struct contents contents_new(const struct spacetime *spacetime)
 {
-    const struct model *model = spacetime->model;
-    size_t count = (size_t)model->variable_count;
-    struct contents contents = {spacetime, allocate(count, sizeof(isl_pw_qpolynomial_list *)),
-                                allocate(count, sizeof(isl_set *))};
-    for (size_t i = 0; i < count; i++) {
-        struct reads reads = reads_of_variable(spacetime, &model->variables[i]);
-        contents.counts[i] = held_count(&reads, ROLE_ANY);
-        contents.read_times[i] = isl_map_range(isl_map_copy(reads.times));
+    size_t count = (size_t)spacetime->model->variable_count;
+    return (struct contents){spacetime, allocate(count, sizeof(isl_pw_qpolynomial_list *)),
+                             allocate(count, sizeof(isl_set *))};
+}
+
+isl_pw_qpolynomial_list *contents_count(const struct contents *contents,
+                                        const struct variable *variable)
+{
+    int i = variable->position;
+    if (!contents->read_times[i]) {
+        struct reads reads = reads_of_variable(contents->spacetime, variable);
+        contents->counts[i] = held_count(&reads, ROLE_ANY);
+        contents->read_times[i] = isl_map_range(isl_map_copy(reads.times));
         reads_free(reads);
     }
-    return contents;
+    return isl_pw_qpolynomial_list_copy(contents->counts[i]);
 }
 
 void contents_free(struct contents contents)
@@ -102,8 +107,10 @@ isl_pw_qpolynomial_list *contents_total(const struct contents *contents, enum to
     isl_pw_qpolynomial_list *sum = isl_pw_qpolynomial_list_alloc(model->ctx, 0);
     for (int i = 0; i < model->variable_count; i++) {
         long weight = total_weight(&model->variables[i], total);
+        isl_pw_qpolynomial_list *count = contents_count(contents, &model->variables[i]);
         if (weight != 0)
-            sum = sum_add(sum, contents->counts[i], weight);
+            sum = sum_add(sum, count, weight);
+        isl_pw_qpolynomial_list_free(count);
     }
     return sum;
 }
@@ -111,17 +118,20 @@ isl_pw_qpolynomial_list *contents_total(const struct contents *contents, enum to
 isl_val *peak_of_variable(const struct contents *contents, const struct variable *variable,
                           struct box box, struct witness *witness)
 {
-    return peak_of_sum(contents->counts[variable->position],
-                       contents->read_times[variable->position], box, witness);
+    isl_pw_qpolynomial_list *sum = contents_count(contents, variable);
+    isl_val *peak = peak_of_sum(sum, contents->read_times[variable->position], box, witness);
+    isl_pw_qpolynomial_list_free(sum);
+    return peak;
 }
 
 isl_val *peak_of_total(const struct contents *contents, enum total total, struct box box,
                        struct witness *witness)
 {
+    isl_pw_qpolynomial_list *sum = contents_total(contents, total);
     isl_set *read_times = isl_set_copy(contents->read_times[0]);
     for (int i = 1; i < contents->spacetime->model->variable_count; i++)
         read_times = isl_set_union(read_times, isl_set_copy(contents->read_times[i]));
-    isl_pw_qpolynomial_list *sum = contents_total(contents, total);
+
     isl_val *peak = peak_of_sum(sum, read_times, box, witness);
     isl_pw_qpolynomial_list_free(sum);
     isl_set_free(read_times);
@@ -138,14 +148,16 @@ isl_val *held_at(const struct contents *contents, const struct variable *variabl
                              ? isl_val_list_copy(witness.time)
                              : isl_val_list_drop(isl_val_list_copy(box.high), 0, processor_rank);
     isl_val_list *at = isl_val_list_concat(isl_val_list_copy(witness.processor), time);
-    isl_val *held = sum_value(contents->counts[variable->position], at);
+    isl_pw_qpolynomial_list *sum = contents_count(contents, variable);
+    isl_val *held = sum_value(sum, at);
+    isl_pw_qpolynomial_list_free(sum);
     isl_val_list_free(at);
     return held;
 }
 
 isl_val *peak_bytes(const struct spacetime *spacetime)
 {
-    struct contents contents = contents_find(spacetime);
+    struct contents contents = contents_new(spacetime);
     struct box box = peak_box(spacetime);
     isl_pw_qpolynomial_list *sum = contents_total(&contents, TOTAL_BYTES);
     isl_val *bytes = sum_maximum(sum, box, NULL);

@@ -22,14 +22,14 @@ struct box peak_box(const struct spacetime *spacetime);
 __isl_give isl_val *peak_of_reads(const struct reads *reads, enum role role, struct box box,
                                   struct witness *witness);
 
-/* What the processors hold of every variable, in any role. */
+/* What the processors hold of every variable, in any role. Each is counted when first needed. */
 struct contents {
     const struct spacetime *spacetime;
     isl_pw_qpolynomial_list **counts; /* by variable: its `held_count` */
     isl_set **read_times;             /* by variable */
 };
 
-struct contents contents_find(const struct spacetime *spacetime);
+struct contents contents_new(const struct spacetime *spacetime);
 void contents_free(struct contents contents);
 
 enum total {
@@ -41,7 +41,9 @@ enum total {
 /* What one value of the variable adds to the total. */
 long total_weight(const struct variable *variable, enum total total);
 
-/* A sum over the parameters, p and the time. */
+/* These give sums over the parameters, p and the time. */
+__isl_give isl_pw_qpolynomial_list *contents_count(const struct contents *contents,
+                                                   const struct variable *variable);
 __isl_give isl_pw_qpolynomial_list *contents_total(const struct contents *contents,
                                                    enum total total);
 

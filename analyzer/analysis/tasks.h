@@ -1,4 +1,4 @@
-/* The parts of an analysis that run in a process each. */
+/* The parts of an analysis, which run in worker processes. */
 #ifndef PARE_ANALYSIS_TASKS_H
 #define PARE_ANALYSIS_TASKS_H
 
@@ -13,10 +13,13 @@ struct subject {
     struct box given_box;
     struct spacetime *general; /* at all sizes; NULL if that is too hard */
     struct formula_scope scope;
+    struct contents contents; /* at all sizes: what this worker has counted so far */
 };
 
 /* An item is a dependence, a variable, a total or a tally. */
 struct task {
+    int items_per_worker; /* starting one takes as long as a small item */
+
     int (*item_count)(const struct model *model);
     /* Whether the item still needs this task. NULL: always. */
     bool (*is_needed)(const struct subject *subject, int item);
@@ -25,11 +28,15 @@ struct task {
     void (*pass)(struct channel *channel, struct subject *subject, int item);
 };
 
+enum {
+    FEW_ITEMS = 8,
+    ALL_ITEMS = 1 << 30,
+};
+
 /* Each list ends with an empty task. */
 extern const struct task number_tasks[];
 extern const struct task kind_tasks[];
-extern const struct task total_formula_tasks[];
-extern const struct task detail_formula_tasks[];
+extern const struct task formula_tasks[];
 
 /* For the formulas that are still missing. Totals are bounded by the variables' formulas. */
 extern const struct task detail_bound_tasks[];

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <gmp.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -26,19 +27,57 @@ void effort_spend(uint64_t units)
     allowance -= units;
 }
 
+/*
+ * Nearly all of isl's integers are a limb or two long and short-lived. Lists of freed ones are
+ * quicker than malloc, but would hide faults from ASan.
+ */
+#ifdef __SANITIZE_ADDRESS__
+static const bool RECYCLES = false;
+#else
+static const bool RECYCLES = true;
+#endif
+
+struct spare {
+    struct spare *next;
+    mp_limb_t rest[2];
+};
+
+static struct spare *spares;
+
+static bool is_small(size_t size)
+{
+    return RECYCLES && size <= sizeof(struct spare);
+}
+
 static void *allocate_limbs(size_t size)
 {
     effort_spend(1);
-    return checked(malloc(size));
+    struct spare *spare = spares;
+    if (!is_small(size) || !spare)
+        return checked(malloc(is_small(size) ? sizeof *spare : size));
+    spares = spare->next;
+    return spare;
 }
 
 static void *resize_limbs(void *limbs, size_t old_size, size_t size)
 {
-    (void)old_size;
-    return checked(realloc(limbs, size));
+    if (is_small(old_size) && is_small(size))
+        return limbs;
+    return checked(realloc(limbs, is_small(size) ? sizeof(struct spare) : size));
+}
+
+static void free_limbs(void *limbs, size_t size)
+{
+    struct spare *spare = limbs;
+    if (!is_small(size)) {
+        free(limbs);
+        return;
+    }
+    spare->next = spares;
+    spares = spare;
 }
 
 void effort_start(void)
 {
-    mp_set_memory_functions(allocate_limbs, resize_limbs, NULL);
+    mp_set_memory_functions(allocate_limbs, resize_limbs, free_limbs);
 }

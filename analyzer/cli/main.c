@@ -2,6 +2,7 @@
 #include "base/effort.h"
 #include "base/suggest.h"
 #include "cli/options.h"
+#include "count/count.h"
 
 #include <errno.h>
 #include <isl/options.h>
@@ -92,7 +93,7 @@ static int run_command(void *context)
     struct invocation *call = context;
     struct memo results;
     call->out = memo_open(&results);
-    call->ctx = checked(isl_ctx_alloc());
+    call->ctx = count_context_new();
     if (call->command->reads_model && !call->command->loads_model_itself)
         call->model = load_model(call);
     enum pare_status status = call->diagnostics.errors ? PARE_BAD_INPUT : call->command->run(call);

@@ -1,8 +1,18 @@
 #include "count/count.h"
 
+#include "base/memory.h"
 #include "count/sum.h"
 
 #include <barvinok/isl.h>
+#include <barvinok/options.h>
+
+isl_ctx *count_context_new(void)
+{
+    struct barvinok_options *options = checked(barvinok_options_new_with_defaults());
+    /* PolyLib's own way takes three times as long where there are many chambers. */
+    options->chambers = BV_CHAMBERS_ISL;
+    return checked(isl_ctx_alloc_with_options(&barvinok_options_args, options));
+}
 
 isl_pw_qpolynomial *count_function(isl_set *set)
 {
@@ -18,29 +28,6 @@ isl_val *count_value(isl_pw_qpolynomial *count)
 isl_val *count_points(isl_set *set)
 {
     return count_value(count_function(set));
-}
-
-static isl_stat add_images(isl_basic_map *piece, void *user)
-{
-    isl_pw_qpolynomial_list **sum = user;
-    isl_bool empty = isl_basic_map_is_empty(piece);
-    if (empty == isl_bool_false)
-        *sum = isl_pw_qpolynomial_list_add(*sum, isl_map_card(isl_map_from_basic_map(piece)));
-    else
-        isl_basic_map_free(piece);
-    return empty < 0 || !*sum ? isl_stat_error : isl_stat_ok;
-}
-
-isl_pw_qpolynomial_list *count_images(isl_pw_qpolynomial_list *sum, isl_map *map)
-{
-    unsigned parameters = (unsigned)isl_map_dim(map, isl_dim_param);
-    map = isl_map_move_dims(isl_map_flatten(map), isl_dim_in, 0, isl_dim_param, 0, parameters);
-    map = isl_map_reset_tuple_id(map, isl_dim_in);
-    map = isl_map_make_disjoint(isl_map_compute_divs(map));
-    if (isl_map_foreach_basic_map(map, add_images, &sum) < 0)
-        sum = isl_pw_qpolynomial_list_free(sum);
-    isl_map_free(map);
-    return sum;
 }
 
 isl_val *count_largest_image(isl_map *map)

@@ -10,6 +10,9 @@
 #include <isl/set.h>
 #include <isl/val.h>
 
+/* An isl context with the options that barvinok counts fastest with. */
+isl_ctx *count_context_new(void);
+
 /* The number of points in a bounded set, as a function of its parameters. */
 __isl_give isl_pw_qpolynomial *count_function(__isl_take isl_set *set);
 

@@ -1,0 +1,118 @@
+#include "analysis/batch.h"
+
+#include "base/effort.h"
+
+#include <isl/options.h>
+#include <stdlib.h>
+
+/*
+ * The items that one worker does in turn. The work that an item takes depends a little on those
+ * before it, so they are dealt out without regard to the number of cores.
+ */
+struct order {
+    struct subject *subject;
+    const struct task *task;
+    int first;
+    int end;
+    uint64_t work;
+};
+
+/* It starts each item's answer. */
+enum mark {
+    MARK_STOPPED,
+    MARK_SKIPPED,
+    MARK_FAILED,
+    MARK_DONE,
+};
+
+static bool is_needed(const struct order *order, int item)
+{
+    return !order->task->is_needed || order->task->is_needed(order->subject, item);
+}
+
+static void add_order(struct batch *batch, struct order order)
+{
+    while (order.first < order.end && !is_needed(&order, order.first))
+        order.first++;
+    if (order.first < order.end) {
+        batch->orders = grow(batch->orders, batch->count, sizeof order);
+        batch->orders[batch->count++] = order;
+    }
+}
+
+void batch_add(struct batch *batch, struct subject *subjects, const struct task *tasks,
+               uint64_t work)
+{
+    const struct model *model = subjects->model;
+    for (const struct task *task = tasks; task->run; task++) {
+        int count = task->item_count(model);
+        for (int i = 0; i < model->mapping_count; i++) {
+            for (int first = 0, end = 0; first < count; first = end) {
+                end =
+                    count - first > task->items_per_worker ? first + task->items_per_worker : count;
+                add_order(batch, (struct order){&subjects[i], task, first, end, work});
+            }
+        }
+    }
+}
+
+static void work_on(void *orders, int which, FILE *answer)
+{
+    const struct order *order = (const struct order *)orders + which;
+    struct channel channel = channel_writing(answer);
+    isl_options_set_on_error(order->subject->model->ctx, ISL_ON_ERROR_CONTINUE);
+    for (int item = order->first; item < order->end; item++) {
+        int mark = MARK_SKIPPED;
+        effort_allow(order->work);
+        if (is_needed(order, item))
+            mark = order->task->run(order->subject, item) ? MARK_DONE : MARK_FAILED;
+        effort_allow(0);
+        pass_number(&channel, &mark);
+        if (mark == MARK_DONE)
+            order->task->pass(&channel, order->subject, item);
+        fflush(answer);
+    }
+}
+
+static void note_failure(const struct order *order, enum outcome outcome)
+{
+    struct analysis *analysis = order->subject->analysis;
+    if (order->work == 0 && analysis->outcome == OUTCOME_DONE)
+        analysis->outcome = outcome;
+}
+
+/* If an item stopped the worker, those after it go into `again`. */
+static void take_answer(struct order order, const struct job *job, struct batch *again)
+{
+    struct channel channel = channel_reading(job, order.subject->model->ctx);
+    int mark = MARK_DONE;
+    for (; order.first < order.end && mark != MARK_STOPPED; order.first++) {
+        pass_number(&channel, &mark);
+        if (mark == MARK_DONE)
+            order.task->pass(&channel, order.subject, order.first);
+        if (mark == MARK_FAILED)
+            note_failure(&order, OUTCOME_OUT_OF_WORK);
+    }
+    if (job->outcome != OUTCOME_DONE)
+        note_failure(&order, job->outcome);
+    if (job->outcome != OUTCOME_OUT_OF_TIME)
+        add_order(again, order);
+}
+
+void batch_run(struct batch *batch, const struct limits *limits)
+{
+    while (batch->count > 0) {
+        struct batch again = {0};
+        struct job *jobs = allocate(batch->count, sizeof *jobs);
+        for (size_t i = 0; i < batch->count; i++)
+            jobs[i] = (struct job){.run = work_on, .context = batch->orders, .item = (int)i};
+        jobs_run(jobs, batch->count, limits, "analyzing");
+        for (size_t i = 0; i < batch->count; i++) {
+            take_answer(batch->orders[i], &jobs[i], &again);
+            free(jobs[i].answer);
+        }
+        free(jobs);
+        free(batch->orders);
+        *batch = again;
+    }
+}

@@ -1,0 +1,23 @@
+/* Hands tasks to worker processes, and brings their results back. */
+#ifndef PARE_ANALYSIS_BATCH_H
+#define PARE_ANALYSIS_BATCH_H
+
+#include "analysis/tasks.h"
+
+/* Start from `{0}`. */
+struct batch {
+    size_t count;
+    struct order *orders;
+};
+
+/*
+ * Adds a list of tasks for `subjects`, one for each mapping. Each item may take `work` (see
+ * base/effort.h). With 0 there is no limit, and an item that fails sets the analysis's outcome.
+ */
+void batch_add(struct batch *batch, struct subject *subjects, const struct task *tasks,
+               uint64_t work);
+
+/* Leaves the batch empty. */
+void batch_run(struct batch *batch, const struct limits *limits);
+
+#endif
