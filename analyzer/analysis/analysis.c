@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+const char *const total_names[TOTAL_COUNT] = {"peak_bytes", "computed_peak"};
+const char *const tally_names[TALLY_REPORTED] = {"steps", "processors", "broadcasts", "unicasts",
+                                                 "input_broadcasts"};
+
 struct analysis *analyses_new(const struct model *model)
 {
     struct analysis *analyses = allocate((size_t)model->mapping_count, sizeof *analyses);
@@ -21,6 +25,8 @@ static void analysis_free(struct analysis *analysis, const struct model *model)
         witness_free(analysis->dependences[i].receivers);
         witness_free(analysis->dependences[i].emitters);
         formula_free(analysis->dependences[i].formula);
+        for (int j = 0; j < ASPECT_COUNT; j++)
+            free(analysis->dependences[i].geometry[j]);
     }
     for (int i = 0; i < model->variable_count; i++) {
         witness_free(analysis->variables[i].witness);
@@ -43,6 +49,12 @@ void analyses_free(struct analysis *analyses, const struct model *model)
     for (int i = 0; analyses && i < model->mapping_count; i++)
         analysis_free(&analyses[i], model);
     free(analyses);
+}
+
+isl_val *bytes_at_peak(const struct analysis *analysis, const struct variable *variable)
+{
+    return isl_val_mul_ui(isl_val_copy(analysis->variables[variable->position].held),
+                          (unsigned long)total_weight(variable, TOTAL_BYTES));
 }
 
 isl_val **figure_of_total(struct figures *figures, enum total total)

@@ -3,6 +3,7 @@
 #define PARE_ANALYSIS_ANALYSIS_H
 
 #include "analysis/figures.h"
+#include "analysis/geometry.h"
 #include "analysis/kinds.h"
 #include "analysis/peaks.h"
 #include "analysis/traffic.h"
@@ -13,7 +14,8 @@ struct dependence_analysis {
     struct witness receivers;
     struct witness emitters;
     struct kind kind;
-    struct formula formula; /* of the receivers' peak, per processor */
+    char *geometry[ASPECT_COUNT]; /* NULL unless asked for and found */
+    struct formula formula;       /* of the receivers' peak, per processor */
 };
 
 struct variable_analysis {
@@ -36,6 +38,13 @@ struct analysis {
 /* Gives an empty analysis for each of the model's mappings. */
 struct analysis *analyses_new(const struct model *model);
 void analyses_free(struct analysis *analyses, const struct model *model);
+
+/* The variable's share of `peak_bytes`. */
+__isl_give isl_val *bytes_at_peak(const struct analysis *analysis, const struct variable *variable);
+
+/* The figures' names in reports. */
+extern const char *const total_names[TOTAL_COUNT];
+extern const char *const tally_names[TALLY_REPORTED];
 
 /* Where the figures keep a total and a tally. */
 isl_val **figure_of_total(struct figures *figures, enum total total);

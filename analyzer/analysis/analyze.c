@@ -9,7 +9,7 @@
 #include <isl/options.h>
 #include <stdlib.h>
 
-static const uint64_t FORMULA_WORK = 1500000;
+static const uint64_t FORMULA_WORK = 3000000;
 static const unsigned long GENERAL_OPERATIONS = 200000; /* as isl counts, for each variable */
 
 enum {
@@ -56,6 +56,26 @@ static void generalize(struct subject *subject, struct analyze_options options)
     }
 }
 
+static void run_tasks(struct subject *subjects, struct analyze_options options,
+                      const struct limits *limits)
+{
+    uint64_t work = FORMULA_WORK * (uint64_t)(options.effort ? options.effort : 1);
+    struct batch batch = {0};
+    batch_add(&batch, subjects, number_tasks, 0);
+    if (options.effort)
+        batch_add(&batch, subjects, formula_tasks, work);
+    batch_add(&batch, subjects, kind_tasks, work);
+    if (options.has_geometry)
+        batch_add(&batch, subjects, geometry_tasks, work);
+    batch_run(&batch, limits);
+    if (!options.effort)
+        return;
+    batch_add(&batch, subjects, detail_bound_tasks, work);
+    batch_run(&batch, limits);
+    batch_add(&batch, subjects, total_bound_tasks, work);
+    batch_run(&batch, limits);
+}
+
 struct analysis *analyze(const struct model *model, struct analyze_options options,
                          const struct limits *limits)
 {
@@ -68,18 +88,7 @@ struct analysis *analyze(const struct model *model, struct analyze_options optio
         if (options.effort)
             generalize(&subjects[i], options);
     }
-    uint64_t work = FORMULA_WORK * (uint64_t)options.effort;
-    struct batch batch = {0};
-    batch_add(&batch, subjects, number_tasks, 0);
-    if (options.effort) {
-        batch_add(&batch, subjects, formula_tasks, work);
-        batch_add(&batch, subjects, kind_tasks, work);
-        batch_run(&batch, limits);
-        batch_add(&batch, subjects, detail_bound_tasks, work);
-        batch_run(&batch, limits);
-        batch_add(&batch, subjects, total_bound_tasks, work);
-    }
-    batch_run(&batch, limits);
+    run_tasks(subjects, options, limits);
     for (int i = 0; i < model->mapping_count; i++) {
         spacetime_free(subjects[i].given);
         spacetime_free(subjects[i].general);

@@ -5,8 +5,8 @@
 #include "analysis/analysis.h"
 
 struct analyze_options {
-    /* Multiplies the work that each formula may take; 0 for no formulas and no kinds. */
-    int effort;
+    int effort; /* multiplies the work that each formula may take; 0 for none */
+    bool has_geometry;
     int longest_period; /* see struct formula_scope */
 };
 

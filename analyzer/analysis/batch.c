@@ -5,6 +5,10 @@
 #include <isl/options.h>
 #include <stdlib.h>
 
+enum {
+    FOLDED_SHARE = 5
+};
+
 /*
  * The items that one worker does in turn. The work that an item takes depends a little on those
  * before it, so they are dealt out without regard to the number of cores.
@@ -47,10 +51,12 @@ void batch_add(struct batch *batch, struct subject *subjects, const struct task 
     for (const struct task *task = tasks; task->run; task++) {
         int count = task->item_count(model);
         for (int i = 0; i < model->mapping_count; i++) {
+            uint64_t own =
+                task->is_hard_folded && model->mappings[i].folds ? work / FOLDED_SHARE : work;
             for (int first = 0, end = 0; first < count; first = end) {
                 end =
                     count - first > task->items_per_worker ? first + task->items_per_worker : count;
-                add_order(batch, (struct order){&subjects[i], task, first, end, work});
+                add_order(batch, (struct order){&subjects[i], task, first, end, own});
             }
         }
     }

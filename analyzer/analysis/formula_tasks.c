@@ -140,9 +140,9 @@ static bool find_tally(struct subject *subject, int item)
 }
 
 const struct task formula_tasks[] = {
-    {ALL_ITEMS, count_peaks, is_in_reach, find_peak, pass_peak},
-    {FEW_ITEMS, count_dependences, is_general, find_dependence, pass_dependence},
-    {FEW_ITEMS, count_tallies, is_general, find_tally, pass_tally},
+    {true, ALL_ITEMS, count_peaks, is_in_reach, find_peak, pass_peak},
+    {true, FEW_ITEMS, count_dependences, is_general, find_dependence, pass_dependence},
+    {true, FEW_ITEMS, count_tallies, is_general, find_tally, pass_tally},
     {0},
 };
 
@@ -227,13 +227,13 @@ static bool bound_total(struct subject *subject, int item)
 }
 
 const struct task detail_bound_tasks[] = {
-    {FEW_ITEMS, count_variables, lacks_variable, bound_variable, pass_variable},
-    {FEW_ITEMS, count_dependences, lacks_dependence, bound_dependence, pass_dependence},
-    {FEW_ITEMS, count_tallies, lacks_tally, bound_tally, pass_tally},
+    {false, FEW_ITEMS, count_variables, lacks_variable, bound_variable, pass_variable},
+    {false, FEW_ITEMS, count_dependences, lacks_dependence, bound_dependence, pass_dependence},
+    {false, FEW_ITEMS, count_tallies, lacks_tally, bound_tally, pass_tally},
     {0},
 };
 
 const struct task total_bound_tasks[] = {
-    {FEW_ITEMS, count_totals, lacks_total, bound_total, pass_total},
+    {false, FEW_ITEMS, count_totals, lacks_total, bound_total, pass_total},
     {0},
 };

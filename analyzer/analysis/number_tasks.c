@@ -1,4 +1,4 @@
-/* The figures at the given sizes, and the dependences' kinds. */
+/* The figures at the given sizes. */
 #include "analysis/tasks.h"
 #include "count/count.h"
 
@@ -103,31 +103,8 @@ static void pass_dependence(struct channel *channel, struct subject *subject, in
 }
 
 const struct task number_tasks[] = {
-    {1, one, NULL, find_contents, pass_contents},
-    {1, one, NULL, find_tallies, pass_tallies},
-    {FEW_ITEMS, count_dependences, NULL, find_dependence, pass_dependence},
-    {0},
-};
-
-static bool find_kind(struct subject *subject, int item)
-{
-    subject->analysis->dependences[item].kind =
-        kind_of(subject->analysis->mapping, &subject->model->dependences[item]);
-    return true;
-}
-
-static void pass_kind(struct channel *channel, struct subject *subject, int item)
-{
-    struct kind *kind = &subject->analysis->dependences[item].kind;
-    int delivery = (int)kind->delivery;
-    pass_number(channel, &kind->local);
-    pass_number(channel, &kind->simultaneous);
-    pass_number(channel, &kind->anticipated);
-    pass_number(channel, &delivery);
-    kind->delivery = (enum delivery)delivery;
-}
-
-const struct task kind_tasks[] = {
-    {ALL_ITEMS, count_dependences, NULL, find_kind, pass_kind},
+    {false, 1, one, NULL, find_contents, pass_contents},
+    {false, 1, one, NULL, find_tallies, pass_tallies},
+    {false, FEW_ITEMS, count_dependences, NULL, find_dependence, pass_dependence},
     {0},
 };

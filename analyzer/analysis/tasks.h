@@ -18,6 +18,7 @@ struct subject {
 
 /* An item is a dependence, a variable, a total or a tally. */
 struct task {
+    bool is_hard_folded;  /* it then mostly fails, and so gets less work to fail with */
     int items_per_worker; /* starting one takes as long as a small item */
 
     int (*item_count)(const struct model *model);
@@ -36,6 +37,7 @@ enum {
 /* Each list ends with an empty task. */
 extern const struct task number_tasks[];
 extern const struct task kind_tasks[];
+extern const struct task geometry_tasks[];
 extern const struct task formula_tasks[];
 
 /* For the formulas that are still missing. Totals are bounded by the variables' formulas. */

@@ -1,22 +1,41 @@
 /* pare analyze: the figures of each mapping, symbolically. */
 #include "analysis/analyze.h"
 
+#include "base/suggest.h"
 #include "cli/options.h"
+#include "count/polylib/audit.h"
 #include "report/analysis_json.h"
+#include "report/analysis_text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
-    MOST_EFFORT = 1000
+    MOST_EFFORT = 1000,
+    USUAL_PERIOD = 16,
+    LONGEST_PERIOD = 1024,
 };
 
-static void print_json(const struct model *model, const struct analysis *analyses, FILE *out)
+static json_object *json_audit(void)
+{
+    static const char *const keys[] = {"confirmed", "skipped", "overruled"};
+    json_object *audit = json_object_new_object();
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        json_object_object_add(audit, keys[i],
+                               json_object_new_int64(audit_findings((enum finding)i)));
+    return audit;
+}
+
+static void print_json(const struct model *model, const struct analysis *analyses, bool is_audited,
+                       FILE *out)
 {
     json_object *mappings = json_object_new_array();
     for (int i = 0; i < model->mapping_count; i++)
         json_object_array_add(mappings, json_analysis(model, &analyses[i]));
     json_object *report = json_report(model);
     json_object_object_add(report, "mappings", mappings);
+    if (is_audited)
+        json_object_object_add(report, "polylib", json_audit());
     json_print(report, out);
 }
 
@@ -31,15 +50,60 @@ static void report_missing(struct invocation *call, const struct analysis *analy
     free(why);
 }
 
+static bool read_engine(struct invocation *call, bool *is_audited)
+{
+    static const char *const engines[] = {"barvinok", "polylib"};
+    const char *engine = option_value(call, "--engine", 0);
+    *is_audited = engine && strcmp(engine, "polylib") == 0;
+    if (!engine || *is_audited || strcmp(engine, "barvinok") == 0)
+        return true;
+    report_error(&call->diagnostics, NOWHERE, "there is no engine '%s'", engine);
+    suggest_name(&call->diagnostics, engine, engines, COUNT_OF(engines));
+    return false;
+}
+
+static bool read_options(struct invocation *call, struct analyze_options *options)
+{
+    bool is_verbose = option_value(call, "--verbose", 0) != NULL;
+    /* The comparison of several mappings shows no formulas. */
+    long long effort = call->json || is_verbose || call->model->mapping_count == 1;
+    long long period = option_value(call, "--periodic", 0) ? USUAL_PERIOD : 0;
+    bool is_valid = option_integer(call, "--effort", 0, MOST_EFFORT, &effort) &&
+                    option_integer(call, "--max-period", 1, LONGEST_PERIOD, &period);
+    *options = (struct analyze_options){(int)effort, is_verbose, (int)period};
+    return is_valid;
+}
+
+static void print_text(const struct model *model, const struct analysis *analyses, bool is_verbose,
+                       bool is_audited, FILE *out)
+{
+    analysis_print(model, analyses, is_verbose, out);
+    if (is_audited)
+        fprintf(out,
+                "\nPolyLib confirmed %ld counts and could not do %ld. In %ld it was wrong, as "
+                "enumeration showed.\n",
+                audit_findings(FINDING_CONFIRMED), audit_findings(FINDING_SKIPPED),
+                audit_findings(FINDING_OVERRULED));
+}
+
 static enum pare_status run(struct invocation *call)
 {
     const struct model *model = call->model;
-    long long effort = 1;
-    if (!option_integer(call, "--effort", 0, MOST_EFFORT, &effort) || !require_mappings(call))
+    struct analyze_options options;
+    bool is_audited = false;
+    if (!read_options(call, &options) || !read_engine(call, &is_audited) || !require_mappings(call))
         return PARE_BAD_INPUT;
-    struct analyze_options options = {.effort = (int)effort};
+    if (is_audited)
+        audit_start(&call->limits);
     struct analysis *analyses = analyze(model, options, &call->limits);
-    print_json(model, analyses, call->out);
+    if (is_audited && audit_findings(FINDING_REFUTED) > 0)
+        report_limit(
+            &call->diagnostics, NOWHERE,
+            "barvinok miscounted a set, so no figure can be trusted; please report this model");
+    else if (call->json)
+        print_json(model, analyses, is_audited, call->out);
+    else
+        print_text(model, analyses, options.has_geometry, is_audited, call->out);
     for (int i = 0; i < model->mapping_count; i++)
         report_missing(call, &analyses[i]);
     analyses_free(analyses, model);
@@ -47,6 +111,14 @@ static enum pare_status run(struct invocation *call)
 }
 
 static const struct option_spec options[] = {
+    {.name = "--verbose", .alias = "-v", .help = "also show each dependence's sets and lifetimes"},
+    {.name = "--periodic", .help = "write formulas with periodic numbers, such as [1, 1/2]_N"},
+    {.name = "--max-period",
+     .value = "N",
+     .help = "the same, with up to N entries in a number in place of 16"},
+    {.name = "--engine",
+     .value = "NAME",
+     .help = "barvinok (default), or polylib to count everything with both"},
     {.name = "--effort",
      .value = "N",
      .help = "let formulas take N times the work; 0 for numbers alone"},

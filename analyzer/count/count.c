@@ -1,6 +1,7 @@
 #include "count/count.h"
 
 #include "base/memory.h"
+#include "count/polylib/audit.h"
 #include "count/sum.h"
 
 #include <barvinok/isl.h>
@@ -16,7 +17,12 @@ isl_ctx *count_context_new(void)
 
 isl_pw_qpolynomial *count_function(isl_set *set)
 {
-    return isl_set_card(isl_set_coalesce(set));
+    set = isl_set_coalesce(set);
+    isl_map *points = isl_map_from_range(isl_set_copy(set));
+    isl_pw_qpolynomial *count = isl_set_card(set);
+    audit_count(points, count);
+    isl_map_free(points);
+    return count;
 }
 
 isl_val *count_value(isl_pw_qpolynomial *count)

@@ -10,6 +10,7 @@
  */
 #include "count/count.h"
 #include "count/formula/pieces.h"
+#include "count/polylib/audit.h"
 
 #include <barvinok/isl.h>
 #include <isl/constraint.h>
@@ -108,6 +109,17 @@ static isl_pw_qpolynomial *count_rescaled(isl_basic_map *map, struct rescaling s
     return count;
 }
 
+static isl_pw_qpolynomial *count_convex(isl_basic_map *map)
+{
+    struct rescaling scale;
+    isl_map *counted = isl_map_from_basic_map(isl_basic_map_copy(map));
+    isl_pw_qpolynomial *count =
+        rescale(map, &scale) ? count_rescaled(map, scale) : isl_basic_map_card(map);
+    audit_count(counted, count);
+    isl_map_free(counted);
+    return count;
+}
+
 struct faces {
     isl_basic_map *map;
     isl_aff_list *planes; /* of the inequalities that bound the image */
@@ -173,10 +185,8 @@ static isl_pw_qpolynomial_list *add_slices(isl_pw_qpolynomial_list *sum, isl_bas
     map = isl_basic_map_remove_redundancies(map);
     int layers = 0;
     isl_aff *side = thin_side(map, most_slices, &layers);
-    struct rescaling scale;
     if (!side)
-        return isl_pw_qpolynomial_list_add(sum, rescale(map, &scale) ? count_rescaled(map, scale)
-                                                                     : isl_basic_map_card(map));
+        return isl_pw_qpolynomial_list_add(sum, count_convex(map));
     for (int layer = 0; layer < layers; layer++) {
         isl_basic_set *plane =
             isl_aff_zero_basic_set(isl_aff_add_constant_si(isl_aff_copy(side), -layer));

@@ -1,5 +1,7 @@
 #include "report/analysis_json.h"
 
+#include <string.h>
+
 static void add_text(json_object *object, const char *key, const char *text)
 {
     if (text)
@@ -41,11 +43,11 @@ static json_object *json_witness(struct witness witness)
     return entry;
 }
 
-static void add_variable(json_object *entry, const struct variable *variable,
-                         const struct variable_analysis *own)
+static void add_variable(json_object *entry, const struct analysis *analysis,
+                         const struct variable *variable)
 {
-    isl_val *bytes =
-        isl_val_mul_ui(isl_val_copy(own->held), (unsigned long)type_facts[variable->type].bytes);
+    const struct variable_analysis *own = &analysis->variables[variable->position];
+    isl_val *bytes = bytes_at_peak(analysis, variable);
     json_object_object_add(entry, "witness", json_witness(own->witness));
     json_object_object_add(entry, "bytes_at_peak", json_integer(bytes));
     json_object_object_add(entry, "formula", json_formula(own->formula));
@@ -64,8 +66,22 @@ static json_object *json_kind(struct kind kind)
     return entry;
 }
 
+static json_object *json_lines(const char *lines)
+{
+    json_object *list = json_object_new_array();
+    for (const char *end = NULL; (end = strchr(lines, '\n')); lines = end + 1)
+        json_object_array_add(list, json_object_new_string_len(lines, (int)(end - lines)));
+    return list;
+}
+
 static void add_dependence(json_object *entry, const struct dependence_analysis *own)
 {
+    static const char *const aspects[ASPECT_COUNT] = {"emission_set", "utilization_set", "vertices",
+                                                      "receiver_lifetimes", "emitter_lifetimes"};
+    for (int i = 0; i < ASPECT_COUNT; i++) {
+        if (own->geometry[i])
+            json_object_object_add(entry, aspects[i], json_lines(own->geometry[i]));
+    }
     json_object_object_add(entry, "witness", json_witness(own->receivers));
     json_object_object_add(entry, "emitter_witness", json_witness(own->emitters));
     json_object_object_add(entry, "kind", json_kind(own->kind));
@@ -74,26 +90,23 @@ static void add_dependence(json_object *entry, const struct dependence_analysis 
 
 json_object *json_analysis(const struct model *model, const struct analysis *analysis)
 {
-    static const char *const totals[TOTAL_COUNT] = {"peak_bytes", "computed_peak"};
-    static const char *const tallies[TALLY_REPORTED] = {"steps", "processors", "broadcasts",
-                                                        "unicasts", "input_broadcasts"};
     json_object *entry = json_figures(model, analysis->mapping, analysis->figures);
     json_object *variables = json_object_object_get(entry, "variables");
     json_object *dependences = json_object_object_get(entry, "dependences");
     for (int i = 0; i < model->variable_count; i++)
-        add_variable(json_object_object_get(variables, model->variables[i].name),
-                     &model->variables[i], &analysis->variables[i]);
+        add_variable(json_object_object_get(variables, model->variables[i].name), analysis,
+                     &model->variables[i]);
     for (int i = 0; i < model->dependence_count; i++)
         add_dependence(json_object_array_get_idx(dependences, (size_t)i),
                        &analysis->dependences[i]);
     json_object *witnesses = json_object_new_object();
     json_object *formulas = json_object_new_object();
     for (int i = 0; i < TOTAL_COUNT; i++) {
-        json_object_object_add(witnesses, totals[i], json_witness(analysis->witnesses[i]));
-        json_object_object_add(formulas, totals[i], json_formula(analysis->total_formulas[i]));
+        json_object_object_add(witnesses, total_names[i], json_witness(analysis->witnesses[i]));
+        json_object_object_add(formulas, total_names[i], json_formula(analysis->total_formulas[i]));
     }
     for (int i = 0; i < TALLY_REPORTED; i++)
-        json_object_object_add(formulas, tallies[i], json_formula(analysis->tally_formulas[i]));
+        json_object_object_add(formulas, tally_names[i], json_formula(analysis->tally_formulas[i]));
     json_object_object_add(entry, "witnesses", witnesses);
     json_object_object_add(entry, "formulas", formulas);
     return entry;

@@ -176,26 +176,6 @@ static bool try_stride(struct slope *slope, int stride)
     return done;
 }
 
-/* The period of the value's floors along the last axis, or 0 if it is long. */
-static int period_of(const struct slope *slope)
-{
-    isl_aff_list *floors = quasi_floors(slope->value);
-    isl_val *period = isl_val_one(isl_set_get_ctx(slope->cell));
-    for (int i = 0; i < isl_aff_list_size(floors); i++) {
-        isl_aff *factor = isl_aff_list_get_at(floors, i);
-        isl_val *step = isl_aff_get_coefficient_val(factor, isl_dim_in, (int)last_axis(slope));
-        step = isl_val_mul(step, isl_val_copy(period));
-        period = isl_val_mul(period, isl_val_get_den_val(step));
-        isl_val_free(step);
-        
-        isl_aff_free(factor);
-    }
-    int stride = isl_val_cmp_si(period, LONGEST_STRIDE) > 0 ? 0 : (int)isl_val_get_num_si(period);
-    isl_val_free(period);
-    isl_aff_list_free(floors);
-    return stride;
-}
-
 static void project_out(struct slope *slope, unsigned axis)
 {
     slope->point = isl_val_list_drop(slope->point, axis, 1);
@@ -214,7 +194,7 @@ static void eliminate(struct slope *slope, unsigned kept)
             return;
         }
     }
-    int period = period_of(slope);
+    int period = quasi_period(slope->value, (int)last, LONGEST_STRIDE);
     if (try_stride(slope, 1) || (period > 1 && try_stride(slope, period)))
         return;
     /* This says nothing about other sizes, but it is true. */

@@ -83,8 +83,11 @@ static struct formula write_out(struct pieces pieces, enum certainty certainty,
     struct formula formula = {.certainty = certainty,
                               .isl = checked(isl_pw_qpolynomial_to_str(function))};
     if (strlen(formula.isl) <= LONGEST_FORMULA) {
+        if (scope->longest_period)
+            formula.periodic =
+                notation_of_pieces(pieces, (struct notation){names, scope->longest_period}, box);
         pieces_round(&pieces, scope->unit, box);
-        formula.text = notation_of_pieces(pieces, names, box);
+        formula.text = notation_of_pieces(pieces, (struct notation){names, 0}, box);
         formula.leading = scope->is_per_processor ? NULL : notation_of_leading_term(pieces, names);
     } else {
         formula_free(formula);

@@ -2,7 +2,10 @@
 
 #include "base/memory.h"
 #include "count/formula/lattice.h"
+#include "count/formula/periodic.h"
+#include "model/write.h"
 
+#include <isl/constraint.h>
 #include <isl/space.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +21,8 @@ struct phrase {
     int degree;
     int first_axis; /* floors come after all coordinates */
 };
+
+static char *notation_of_value(isl_qpolynomial *value, const char *const *names);
 
 static int axis_of(isl_aff *factor)
 {
@@ -101,7 +106,7 @@ static void print_phrase(FILE *out, struct phrase phrase, bool is_first)
     isl_val_free(size);
 }
 
-char *notation_of_value(isl_qpolynomial *value, const char *const *names)
+static char *notation_of_value(isl_qpolynomial *value, const char *const *names)
 {
     struct quasi_terms terms = quasi_terms_of(value);
     isl_val *denominator = quasi_denominator(value);
@@ -128,16 +133,22 @@ char *notation_of_value(isl_qpolynomial *value, const char *const *names)
     return memo_close(&text);
 }
 
-static void print_piece(FILE *out, struct piece piece, const char *const *names)
+static void print_piece(FILE *out, struct piece piece, struct notation notation)
 {
-    char *text = (piece.floor_unit ? notation_of_floor : notation_of_value)(piece.value, names);
-    if (piece.floor_unit > 1) fprintf(out, "%ld*", piece.floor_unit);
+    char *text = notation.longest_period
+                     ? periodic_text(piece.value, notation.names, notation.longest_period)
+                     : NULL;
+    if (!text)
+        text =
+            (piece.floor_unit ? notation_of_floor : notation_of_value)(piece.value, notation.names);
+    if (piece.floor_unit > 1)
+        fprintf(out, "%ld*", piece.floor_unit);
     fputs(text, out);
     free(text);
 }
 
 static void print_clause(FILE *out, struct pieces pieces, uint32_t members, const char *function,
-                         const char *const *names)
+                         struct notation notation)
 {
     bool is_single = __builtin_popcount(members) == 1;
     if (!is_single)
@@ -145,51 +156,85 @@ static void print_clause(FILE *out, struct pieces pieces, uint32_t members, cons
     for (int i = 0; i < pieces.count; i++) {
         if (!(members >> i & 1))
             continue;
-        print_piece(out, pieces.items[i], names);
+        print_piece(out, pieces.items[i], notation);
         fputs(members >> i > 1 ? ", " : is_single ? "" : ")", out);
     }
 }
 
 static void print_lattice(FILE *out, struct pieces pieces, const struct lattice *lattice,
-                          const char *const *names)
+                          struct notation notation)
 {
     if (lattice->clause_count > 1)
         fputs(lattice->is_max_of_mins ? "max(" : "min(", out);
     for (int i = 0; i < lattice->clause_count; i++) {
         fputs(i ? ", " : "", out);
         print_clause(out, pieces, lattice->clauses[i], lattice->is_max_of_mins ? "min" : "max",
-                     names);
+                     notation);
     }
     fputs(lattice->clause_count > 1 ? ")" : "", out);
 }
 
-static char *condition_text(isl_set *domain, isl_set *context, const char *const *names)
+static isl_basic_set *all_but(isl_constraint_list *constraints, int left_out, isl_space *space)
 {
-    isl_set *condition =
-        isl_set_coalesce(isl_set_gist(isl_set_copy(domain), isl_set_copy(context)));
-    (void)names;
-    char *text = isl_set_to_str(condition);
+    isl_basic_set *set = isl_basic_set_universe(space);
+    for (int i = 0; i < isl_constraint_list_size(constraints); i++) {
+        if (i != left_out)
+            set = isl_basic_set_intersect(
+                set, isl_basic_set_from_constraint(isl_constraint_list_get_at(constraints, i)));
+    }
+    return set;
+}
+
+/* Drops each constraint that is not needed to stay clear of `others`. */
+static isl_set *widened(isl_basic_set *part, isl_set *others)
+{
+    isl_constraint_list *constraints = isl_basic_set_get_constraint_list(part);
+    for (int i = isl_constraint_list_size(constraints) - 1; i >= 0; i--) {
+        isl_set *wider = isl_set_from_basic_set(all_but(constraints, i, isl_set_get_space(others)));
+        if (isl_set_is_disjoint(wider, others) == isl_bool_true)
+            constraints = isl_constraint_list_drop(constraints, (unsigned)i, 1);
+        isl_set_free(wider);
+    }
+    isl_basic_set_free(part);
+    part = all_but(constraints, -1, isl_set_get_space(others));
+    isl_constraint_list_free(constraints);
+    return isl_set_from_basic_set(part);
+}
+
+/* A condition that holds on the domain and not on `others`. isl's gist needs a convex context. */
+static char *condition_text(isl_set *domain, isl_set *others, struct notation notation)
+{
+    domain = isl_set_compute_divs(isl_set_copy(domain));
+    isl_basic_set_list *parts = isl_set_get_basic_set_list(domain);
+    isl_set *condition = isl_set_empty(isl_set_get_space(domain));
+    for (int i = 0; i < isl_basic_set_list_size(parts); i++)
+        condition = isl_set_union(condition, widened(isl_basic_set_list_get_at(parts, i), others));
+    condition = isl_set_coalesce(condition);
+    char *text = write_condition(checked(condition), notation.names);
     isl_set_free(condition);
+    isl_basic_set_list_free(parts);
+    isl_set_free(domain);
     return text;
 }
 
 /* Each condition takes for granted that the ones before it failed. The first piece comes last. */
-static void print_cases(FILE *out, struct pieces pieces, const char *const *names)
+static void print_cases(FILE *out, struct pieces pieces, struct notation notation)
 {
-    isl_set *left = pieces_domain(pieces, isl_set_get_space(pieces.items[0].domain));
     for (int i = pieces.count - 1; i > 0; i--) {
-        char *condition = condition_text(pieces.items[i].domain, left, names);
-        print_piece(out, pieces.items[i], names);
+        struct piece piece = pieces.items[i];
+        isl_set *others =
+            pieces_domain((struct pieces){i, pieces.items}, isl_set_get_space(piece.domain));
+        char *condition = condition_text(piece.domain, others, notation);
+        print_piece(out, piece, notation);
         fprintf(out, " if %s; ", condition);
         free(condition);
-        left = isl_set_coalesce(isl_set_subtract(left, isl_set_copy(pieces.items[i].domain)));
+        isl_set_free(others);
     }
-    isl_set_free(left);
     fputs("else ", out);
-    print_piece(out, pieces.items[0], names);
+    print_piece(out, pieces.items[0], notation);
 }
 
-char *notation_of_pieces(struct pieces pieces, const char *const *names, struct box box)
+char *notation_of_pieces(struct pieces pieces, struct notation notation, struct box box)
 {
     struct memo text;
     memo_open(&text);
@@ -197,11 +242,11 @@ char *notation_of_pieces(struct pieces pieces, const char *const *names, struct 
     if (pieces.count == 0)
         fputs("0", text.out);
     else if (pieces.count == 1)
-        print_piece(text.out, pieces.items[0], names);
+        print_piece(text.out, pieces.items[0], notation);
     else if (lattice_find(pieces, box, &lattice))
-        print_lattice(text.out, pieces, &lattice, names);
+        print_lattice(text.out, pieces, &lattice, notation);
     else
-        print_cases(text.out, pieces, names);
+        print_cases(text.out, pieces, notation);
     return memo_close(&text);
 }
 
@@ -240,12 +285,15 @@ char *notation_of_leading_term(struct pieces pieces, const char *const *names)
         if (!has_large_sizes(pieces.items[i].domain))
             continue;
         isl_qpolynomial *own = leading_term(pieces.items[i].value);
- if (pieces.items[i].floor_unit > 1) own = isl_qpolynomial_scale_val(own, isl_val_int_from_si(isl_qpolynomial_get_ctx(own), pieces.items[i].floor_unit));
+        if (pieces.items[i].floor_unit > 1)
+            own = isl_qpolynomial_scale_val(
+                own, isl_val_int_from_si(isl_qpolynomial_get_ctx(own), pieces.items[i].floor_unit));
         is_common = !common || isl_qpolynomial_plain_is_equal(common, own) == isl_bool_true;
         isl_qpolynomial_free(common);
         common = own;
     }
-    char *text = common && is_common && quasi_degree(common) > 0 ? notation_of_value(common, names) : NULL;
+    char *text =
+        common && is_common && quasi_degree(common) > 0 ? notation_of_value(common, names) : NULL;
     isl_qpolynomial_free(common);
     return text;
 }

@@ -7,12 +7,16 @@
 
 #include "count/formula/pieces.h"
 
-char *notation_of_value(__isl_keep isl_qpolynomial *value, const char *const *names);
+struct notation {
+    const char *const *names;
+    int longest_period; /* of periodic numbers, which stand in for floors up to that; or 0 */
+};
 
 /* The whole function on the union of its pieces: with min and max if that can be, else by cases. */
-char *notation_of_pieces(struct pieces pieces, const char *const *names, struct box box);
+char *notation_of_pieces(struct pieces pieces, struct notation notation, struct box box);
 
-/* The terms of highest degree when all sizes are large, or NULL if they are constant or depend on the ratios of the sizes. */
+/* The terms of highest degree when all sizes are large, or NULL if they are constant or depend on
+ * the ratios of the sizes. */
 char *notation_of_leading_term(struct pieces pieces, const char *const *names);
 
 #endif

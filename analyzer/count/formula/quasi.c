@@ -60,11 +60,14 @@ static isl_aff *floor_of(isl_aff *factor, void *user)
     return isl_aff_floor(factor);
 }
 
-static isl_qpolynomial *rewritten(isl_space *domain, struct quasi_term term, isl_aff *(*rewrite)(isl_aff *factor, void *user), void *user)
+static isl_qpolynomial *rewritten(isl_space *domain, struct quasi_term term,
+                                  isl_aff *(*rewrite)(isl_aff *factor, void *user), void *user)
 {
-    isl_qpolynomial *product = isl_qpolynomial_val_on_domain(domain, isl_val_copy(term.coefficient));
+    isl_qpolynomial *product =
+        isl_qpolynomial_val_on_domain(domain, isl_val_copy(term.coefficient));
     for (int i = 0; i < isl_aff_list_size(term.factors); i++)
-        product = isl_qpolynomial_mul(product, isl_qpolynomial_from_aff(rewrite(isl_aff_list_get_at(term.factors, i), user)));
+        product = isl_qpolynomial_mul(
+            product, isl_qpolynomial_from_aff(rewrite(isl_aff_list_get_at(term.factors, i), user)));
     return product;
 }
 
@@ -126,6 +129,28 @@ isl_aff_list *quasi_floors(isl_qpolynomial *value)
     return floors;
 }
 
+int quasi_period(isl_qpolynomial *value, int axis, int longest)
+{
+    isl_aff_list *floors = quasi_floors(value);
+    isl_val *period = isl_val_one(isl_qpolynomial_get_ctx(value));
+    bool is_nested = false;
+    for (int i = 0; i < isl_aff_list_size(floors); i++) {
+        isl_aff *factor = isl_aff_list_get_at(floors, i);
+        isl_val *step = isl_val_mul(isl_aff_get_coefficient_val(factor, isl_dim_in, axis),
+                                    isl_val_copy(period));
+        period = isl_val_mul(period, isl_val_get_den_val(step));
+        for (int j = 0; j < isl_aff_dim(factor, isl_dim_div); j++)
+            is_nested |= isl_aff_coefficient_sgn(factor, isl_dim_div, j) != 0;
+        isl_val_free(step);
+        isl_aff_free(factor);
+    }
+    int steps =
+        is_nested || isl_val_cmp_si(period, longest) > 0 ? 0 : (int)isl_val_get_num_si(period);
+    isl_val_free(period);
+    isl_aff_list_free(floors);
+    return steps;
+}
+
 isl_aff *quasi_to_aff(isl_qpolynomial *value)
 {
     struct quasi_terms terms = quasi_terms_of(value);
@@ -139,7 +164,8 @@ isl_aff *quasi_to_aff(isl_qpolynomial *value)
             sum = isl_aff_add_constant_val(sum, coefficient);
         else
             sum = isl_aff_add(sum,
-                              isl_aff_scale_val(isl_aff_floor(isl_aff_list_get_at(term.factors, 0)), coefficient));
+                              isl_aff_scale_val(isl_aff_floor(isl_aff_list_get_at(term.factors, 0)),
+                                                coefficient));
     }
     quasi_terms_free(terms);
     return sum;
@@ -150,8 +176,9 @@ isl_qpolynomial *quasi_rewrite(isl_qpolynomial *value, isl_space *domain,
 {
     struct quasi_terms terms = quasi_terms_of(value);
     isl_qpolynomial *sum = isl_qpolynomial_zero_on_domain(isl_space_copy(domain));
-    for (int i = 0; i < terms.count; i++) 
- sum = isl_qpolynomial_add(sum, rewritten(isl_space_copy(domain), terms.items[i], rewrite, user));
+    for (int i = 0; i < terms.count; i++)
+        sum = isl_qpolynomial_add(sum,
+                                  rewritten(isl_space_copy(domain), terms.items[i], rewrite, user));
     quasi_terms_free(terms);
     isl_qpolynomial_free(value);
     isl_space_free(domain);
@@ -174,12 +201,16 @@ static isl_aff *smooth(isl_aff *factor, void *user)
 {
     isl_val *loss = isl_val_inv(isl_aff_get_denominator_val(factor));
     loss = isl_val_div_ui(isl_val_sub_ui(loss, 1), 2);
-    isl_aff *mean = isl_aff_val_on_domain_space(isl_aff_get_domain_space(factor), isl_val_add(isl_aff_get_constant_val(factor), loss));
+    isl_aff *mean = isl_aff_val_on_domain_space(
+        isl_aff_get_domain_space(factor), isl_val_add(isl_aff_get_constant_val(factor), loss));
     for (int i = 0; i < isl_aff_dim(factor, isl_dim_in); i++)
-        mean = isl_aff_set_coefficient_val(mean, isl_dim_in, i, isl_aff_get_coefficient_val(factor, isl_dim_in, i));
+        mean = isl_aff_set_coefficient_val(mean, isl_dim_in, i,
+                                           isl_aff_get_coefficient_val(factor, isl_dim_in, i));
     for (int i = 0; i < isl_aff_dim(factor, isl_dim_div); i++) {
         if (isl_aff_coefficient_sgn(factor, isl_dim_div, i) != 0)
-            mean = isl_aff_add(mean, isl_aff_scale_val(smooth(isl_aff_get_div(factor, i), user), isl_aff_get_coefficient_val(factor, isl_dim_div, i)));
+            mean = isl_aff_add(
+                mean, isl_aff_scale_val(smooth(isl_aff_get_div(factor, i), user),
+                                        isl_aff_get_coefficient_val(factor, isl_dim_div, i)));
     }
     isl_aff_free(factor);
     return mean;

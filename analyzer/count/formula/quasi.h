@@ -32,10 +32,14 @@ __isl_give isl_aff_list *quasi_floors(__isl_keep isl_qpolynomial *value);
 
 bool is_fractional(__isl_keep isl_aff *factor);
 
+/* After how many steps along an axis its floors repeat, or 0 if that is more than `longest`. */
+int quasi_period(__isl_keep isl_qpolynomial *value, int axis, int longest);
+
 /* Gives NULL if the degree is above 1. */
 __isl_give isl_aff *quasi_to_aff(__isl_keep isl_qpolynomial *value);
 
-/* Replaces the floor of each factor by what `rewrite` makes of the factor, which must be on `domain`. */
+/* Replaces the floor of each factor by what `rewrite` makes of the factor, which must be on
+ * `domain`. */
 __isl_give isl_qpolynomial *
 quasi_rewrite(__isl_take isl_qpolynomial *value, __isl_take isl_space *domain,
               isl_aff *(*rewrite)(__isl_take isl_aff *factor, void *user), void *user);

@@ -2,9 +2,14 @@
 
 #include "base/memory.h"
 
+#include <isl/ilp.h>
 #include <isl/point.h>
 #include <isl/space.h>
 #include <stdlib.h>
+
+enum {
+    FEW_VALUES = 8
+};
 
 /* A quick look that spares most searches. */
 static bool agree_at(isl_point *point, isl_qpolynomial *a, isl_qpolynomial *b)
@@ -73,7 +78,8 @@ static isl_qpolynomial *constant(isl_qpolynomial *like, isl_val *value)
 
 static isl_qpolynomial *in_units(isl_qpolynomial *value, long unit)
 {
-    return isl_qpolynomial_scale_down_val(isl_qpolynomial_copy(value), isl_val_int_from_si(isl_qpolynomial_get_ctx(value), unit));
+    return isl_qpolynomial_scale_down_val(
+        isl_qpolynomial_copy(value), isl_val_int_from_si(isl_qpolynomial_get_ctx(value), unit));
 }
 
 /* The value in units, without its floors and its constant. */
@@ -103,7 +109,7 @@ static isl_val *nearby_maximum(isl_qpolynomial *value, isl_set *set, struct box 
 
 /* Where pieces lie, in units: between trend + low and trend + high. */
 struct band {
- long unit;
+    long unit;
     isl_qpolynomial *trend;
     isl_val *low;
     isl_val *high;
@@ -142,10 +148,12 @@ static bool has_trend(struct piece piece, struct band band)
 /* An integer in a band narrower than 1 is the floor of the band's top. */
 static void become_floor(struct piece *piece, struct band band, bool is_for_isl)
 {
-    isl_qpolynomial *top = isl_qpolynomial_add(isl_qpolynomial_copy(band.trend), constant(band.trend, isl_val_copy(band.high)));
+    isl_qpolynomial *top = isl_qpolynomial_add(isl_qpolynomial_copy(band.trend),
+                                               constant(band.trend, isl_val_copy(band.high)));
     isl_qpolynomial_free(piece->value);
     if (isl_val_eq(band.low, band.high) == isl_bool_true) {
-        piece->value = isl_qpolynomial_scale_val(top, isl_val_int_from_si(isl_val_get_ctx(band.low), band.unit));
+        piece->value = isl_qpolynomial_scale_val(
+            top, isl_val_int_from_si(isl_val_get_ctx(band.low), band.unit));
     } else if (is_for_isl) {
         piece->value = piece_meaning((struct piece){piece->domain, top, band.unit});
         isl_qpolynomial_free(top);
@@ -171,7 +179,8 @@ static void fit_floor(struct pieces *pieces, int own, long unit, bool is_for_isl
     isl_ctx *ctx = isl_set_get_ctx(piece->domain);
     if (isl_set_plain_is_empty(piece->domain) || is_whole_polynomial(piece->value))
         return;
-    struct band band = {unit, trend_of(piece->value, unit), isl_val_infty(ctx), isl_val_neginfty(ctx)};
+    struct band band = {unit, trend_of(piece->value, unit), isl_val_infty(ctx),
+                        isl_val_neginfty(ctx)};
     if ((!is_for_isl || quasi_degree(band.trend) <= 1) && band_take(&band, *piece, box)) {
         for (int i = own + 1; i < pieces->count; i++) {
             struct piece *other = &pieces->items[i];
@@ -200,15 +209,70 @@ static void specialize(struct pieces *pieces)
     struct pieces special = {0};
     for (int i = 0; i < pieces->count; i++) {
         struct piece piece = pieces->items[i];
-        isl_set *hull = isl_set_from_basic_set(isl_basic_set_remove_divs(isl_set_affine_hull(isl_set_copy(piece.domain))));
-        pieces_add(&special, isl_set_copy(piece.domain), isl_qpolynomial_gist(isl_qpolynomial_copy(piece.value), hull));
+        isl_set *hull = isl_set_from_basic_set(
+            isl_basic_set_remove_divs(isl_set_affine_hull(isl_set_copy(piece.domain))));
+        pieces_add(&special, isl_set_copy(piece.domain),
+                   isl_qpolynomial_gist(isl_qpolynomial_copy(piece.value), hull));
     }
     pieces_free(*pieces);
     *pieces = special;
 }
 
+/* The values that a coordinate takes on the set, if they are few and its box has many more. */
+static bool is_narrow(isl_set *set, int axis, struct box box, isl_val **low, isl_val **high)
+{
+    isl_val *room =
+        isl_val_sub(isl_val_list_get_at(box.high, axis), isl_val_list_get_at(box.low, axis));
+    *low = isl_set_dim_min_val(isl_set_copy(set), axis);
+    *high = isl_set_dim_max_val(isl_set_copy(set), axis);
+    isl_val *width = isl_val_sub(isl_val_copy(*high), isl_val_copy(*low));
+    bool narrow = isl_val_is_int(width) && isl_val_is_pos(width) &&
+                  isl_val_cmp_si(width, FEW_VALUES) < 0 &&
+                  isl_val_cmp_si(room, (long)FEW_VALUES * FEW_VALUES) > 0;
+    isl_val_free(width);
+    isl_val_free(room);
+    return narrow;
+}
+
+/* A curve through a few small sizes says less than their values do, and hides equal neighbours. */
+static void add_sliced(struct pieces *pieces, isl_set *set, isl_qpolynomial *value, struct box box)
+{
+    bool is_sliced = false;
+    for (int axis = 0; axis < isl_set_dim(set, isl_dim_set) && !is_sliced; axis++) {
+        if (quasi_degree(value) <= 1 && quasi_period(value, axis, 1) == 1)
+            continue;
+        isl_val *at = NULL;
+        isl_val *last = NULL;
+        is_sliced = isl_qpolynomial_involves_dims(value, isl_dim_in, (unsigned)axis, 1) &&
+                    is_narrow(set, axis, box, &at, &last);
+        for (; is_sliced && isl_val_le(at, last) == isl_bool_true; at = isl_val_add_ui(at, 1)) {
+            isl_set *slice =
+                isl_set_fix_val(isl_set_copy(set), isl_dim_set, (unsigned)axis, isl_val_copy(at));
+            add_sliced(pieces, slice,
+                       isl_qpolynomial_gist(isl_qpolynomial_copy(value), isl_set_copy(slice)), box);
+        }
+        isl_val_free(at);
+        isl_val_free(last);
+    }
+    if (!is_sliced)
+        pieces_add(pieces, isl_set_copy(set), isl_qpolynomial_copy(value));
+    isl_set_free(set);
+    isl_qpolynomial_free(value);
+}
+
+static void slice_narrow(struct pieces *pieces, struct box box)
+{
+    struct pieces sliced = {0};
+    for (int i = 0; i < pieces->count; i++)
+        add_sliced(&sliced, isl_set_copy(pieces->items[i].domain),
+                   isl_qpolynomial_copy(pieces->items[i].value), box);
+    pieces_free(*pieces);
+    *pieces = sliced;
+}
+
 void pieces_simplify(struct pieces *pieces, long unit, struct box box)
 {
+    slice_narrow(pieces, box);
     pieces_drop_empty(pieces);
     fit_floors(pieces, unit, true, box);
     merge(pieces, box);
