@@ -4,8 +4,6 @@
  */
 #include "model/affine.h"
 
-
-
 #include <isl/aff.h>
 #include <isl/local_space.h>
 #include <isl/mat.h>
@@ -28,6 +26,7 @@ struct converter {
     int parameter_count;
     int width; /* of a row without results */
     struct diagnostics *diagnostics;
+    int divisions;
     bool is_too_large;
 };
 
@@ -42,7 +41,7 @@ static struct converter converter_for(isl_space *space, struct diagnostics *diag
 {
     int parameter_count = isl_space_dim(space, isl_dim_param);
     int width = 1 + parameter_count + isl_space_dim(space, isl_dim_set);
-    return (struct converter){space, parameter_count, width, diagnostics, false};
+    return (struct converter){space, parameter_count, width, diagnostics, 0, false};
 }
 
 static bool is_too_large(struct converter *converter, isl_size pieces, const struct expr *expr)
@@ -51,6 +50,19 @@ static bool is_too_large(struct converter *converter, isl_size pieces, const str
         report_limit(converter->diagnostics, expr->place,
                      "this falls into more cases than the limit of %d", MOST_PIECES);
         report_remedy(converter->diagnostics, "use fewer of 'or', '!=', min and max in one place");
+        converter->is_too_large = true;
+    }
+    return converter->is_too_large;
+}
+
+/* Counts `expr` if it is one. */
+static bool has_too_many_divisions(struct converter *converter, const struct expr *expr)
+{
+    converter->divisions += expr->kind >= EXPR_FLOOR_DIV && expr->kind <= EXPR_MOD;
+    if (converter->divisions > MOST_DIVISIONS && !converter->is_too_large) {
+        report_limit(converter->diagnostics, expr->place,
+                     "floor, ceil and mod are past the limit of %d in one condition or vector",
+                     MOST_DIVISIONS);
         converter->is_too_large = true;
     }
     return converter->is_too_large;
@@ -154,6 +166,8 @@ static isl_pw_aff *to_function(struct converter *converter, const struct expr *e
     struct row row = {{0}};
     if (add_linear(converter, &row, 1, expr))
         return isl_pw_aff_from_aff(row_function(converter, &row));
+    if (has_too_many_divisions(converter, expr))
+        return NULL;
     isl_pw_aff *a = to_function(converter, expr->operands[0]);
     if (!a)
         return NULL;
@@ -225,7 +239,8 @@ static isl_set *alternatives(struct converter *converter, const struct expr *con
     if (effective(condition->kind, is_negated) != EXPR_OR)
         return to_set(converter, condition, is_negated);
     isl_set *first = alternatives(converter, condition->operands[0], is_negated);
-    isl_set *set = isl_set_union(first, alternatives(converter, condition->operands[1], is_negated));
+    isl_set *set =
+        isl_set_union(first, alternatives(converter, condition->operands[1], is_negated));
     return is_too_large(converter, isl_set_n_basic_set(set), condition) ? isl_set_free(set) : set;
 }
 
@@ -280,7 +295,8 @@ isl_set *condition_set(const struct expr *condition, isl_space *space,
                        struct diagnostics *diagnostics)
 {
     struct converter converter = converter_for(space, diagnostics);
-    return condition ? to_set(&converter, condition, false) : isl_set_universe(isl_space_copy(space));
+    return condition ? to_set(&converter, condition, false)
+                     : isl_set_universe(isl_space_copy(space));
 }
 
 /* Constrains only the coordinates that are linear, and marks those. */
@@ -319,7 +335,8 @@ isl_map *vector_map(struct expr *const *coordinates, int count, isl_space *space
             isl_pw_aff_free(function);
             return isl_map_free(map);
         }
-        isl_map *one = isl_map_insert_dims(isl_map_from_pw_aff(function), isl_dim_out, 0, (unsigned)i);
+        isl_map *one =
+            isl_map_insert_dims(isl_map_from_pw_aff(function), isl_dim_out, 0, (unsigned)i);
         map = isl_map_intersect(map, isl_map_add_dims(one, isl_dim_out, (unsigned)(count - i - 1)));
     }
     return map;

@@ -1,7 +1,7 @@
 /*
  * Turns index expressions and conditions into isl objects. `space` is a set space with the model's
  * parameters and a dimension for each index. The result is NULL, after a message, if it would have
- * more than MOST_PIECES convex pieces.
+ * more than MOST_PIECES convex pieces, or needs more than MOST_DIVISIONS of floor, ceil and mod.
  */
 #ifndef PARE_MODEL_AFFINE_H
 #define PARE_MODEL_AFFINE_H
@@ -9,7 +9,8 @@
 #include "model/model.h"
 
 enum {
-    MOST_PIECES = 256
+    MOST_PIECES = 256,
+    MOST_DIVISIONS = 32,
 };
 
 /* The points of `space` that meet the condition; all of them if that is NULL. */

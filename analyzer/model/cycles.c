@@ -202,7 +202,8 @@ static bool search(struct loader *loader, bool *is_suspect)
 {
     if (mark_suspects(loader, is_suspect))
         return true;
-    for (int least = 1; least <= LARGEST_SIZE; least++)
+    int largest = loader->model->parameter_count > 0 ? LARGEST_SIZE : 1;
+    for (int least = 1; least <= largest; least++)
         if (has_cycle_at(loader, is_suspect, least))
             return true;
     return false;

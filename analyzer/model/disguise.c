@@ -25,12 +25,23 @@ static size_t wide_space_length(const char *text)
     return strncmp(text, "\xE3\x80\x80", 3) == 0 ? 3 : 0;
 }
 
+/* A zero-width space, a word joiner or a byte-order mark, each of three bytes. */
+static bool is_invisible(const char *text)
+{
+    return strncmp(text, "\xE2\x80\x8B", 3) == 0 || strncmp(text, "\xE2\x81\xA0", 3) == 0 ||
+           strncmp(text, "\xEF\xBB\xBF", 3) == 0;
+}
+
 static void copy_as_ascii(struct disguise *disguise)
 {
     const struct source *source = disguise->source;
     for (size_t at = 0; at < source->length;) {
-        size_t space = wide_space_length(source->text + at);
         char byte = source->text[at];
+        if (byte & 0x80 && is_invisible(source->text + at)) {
+            at += 3;
+            continue;
+        }
+        size_t space = byte & 0x80 ? wide_space_length(source->text + at) : 0;
         disguise->origins[disguise->length] = (uint32_t)at;
         disguise->text[disguise->length++] = (char)(space ? ' ' : byte & 0x80 ? MASK : byte);
         at += space ? space : 1;

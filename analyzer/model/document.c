@@ -39,13 +39,16 @@ static const struct {
     const char *remedy;
 } remedies[] = {
     {"mapping values are not allowed",
-     "check the indentation, and the ':' of the line before; put text that has ': ' in quotes"},
+     "check the indentation, and that the line before has a ':' with a space after it"},
     {"expected ':'", "write 'key: value' with a space, and indent a line that continues another"},
     {"unexpected ':'", "put a space after the ':'"},
     {"expected ',' or", "check the commas, and that each bracket is closed"},
-    {"expected '-'", "start each item with '- ' in one column; a comment ends its item"},
+    {"expected '-'",
+     "start each item with '- ' in one column, and put a comment only after an item's last line"},
+    {"node content", "remove a stray comma, or the space after a leading '-'"},
+    {"control characters", "remove the character"},
     {"expected key", "start the keys of one map in one column, and quote all of a text or none"},
-    {"cannot start any token", "put text that starts with this character in quotes"},
+    {"cannot start any token", "remove this character, or put its text in quotes"},
     {"alphabetic or numeric", "put text that starts with '*' or '&' in quotes"},
     {"end of stream", "close the quote"},
 };
@@ -69,7 +72,8 @@ static void report_syntax(struct reader *reader)
     if (parser->error == YAML_READER_ERROR)
         place = disguise_place(&reader->disguise, parser->problem_offset, parser->problem_offset);
     if (place.source->text[place.offset] == '\t') {
-        report_error(reader->diagnostics, place, "this line is indented with a tab, others are not");
+        report_error(reader->diagnostics, place,
+                     "this line is indented with a tab, others are not");
         report_remedy(reader->diagnostics, "indent with spaces");
         return;
     }

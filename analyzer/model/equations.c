@@ -84,7 +84,7 @@ static void read_input(struct loader *loader, const struct line *line)
     if (!read_definition(&scope, line, &input))
         loader->is_faulty[variable->position] = true;
     else if (variable->elements)
-        variable->elements = isl_set_coalesce(isl_set_union(variable->elements, input.elements));
+        variable->elements = isl_set_union(variable->elements, input.elements);
     else
         variable->elements = input.elements;
     isl_set_free(input.instances);
@@ -133,7 +133,8 @@ static void gather_dependences(struct loader *loader)
     struct model *model = loader->model;
     for (int i = 0; i < model->equation_count; i++)
         model->dependence_count += model->equations[i].dependence_count;
-    model->dependences = loader_allocate(loader, model->dependence_count, sizeof *model->dependences);
+    model->dependences =
+        loader_allocate(loader, model->dependence_count, sizeof *model->dependences);
     struct dependence *next = model->dependences;
     for (int i = 0; i < model->equation_count; i++) {
         struct equation *equation = &model->equations[i];
@@ -151,8 +152,9 @@ static void read_lines(struct loader *loader, const struct node *root, const str
     int count = inputs->count + equations->count;
     struct line *lines = loader_allocate(loader, count, sizeof *lines);
     for (int i = 0; i < count; i++)
-        lines[i] = i < inputs->count ? parse_line(loader, inputs->items[i], false)
-                                     : parse_line(loader, equations->items[i - inputs->count], true);
+        lines[i] = i < inputs->count
+                       ? parse_line(loader, inputs->items[i], false)
+                       : parse_line(loader, equations->items[i - inputs->count], true);
     declare_variables(loader, root, lines, inputs->count, count);
     model->input_count = inputs->count;
     model->input_texts = loader_allocate(loader, inputs->count, sizeof *model->input_texts);
@@ -162,6 +164,8 @@ static void read_lines(struct loader *loader, const struct node *root, const str
             read_input(loader, &lines[i]);
         }
     }
+    for (int i = 0; i < model->variable_count && model->variables[i].is_input; i++)
+        model->variables[i].elements = isl_set_coalesce(model->variables[i].elements);
     model->equation_count = equations->count;
     model->equations = loader_allocate(loader, equations->count, sizeof *model->equations);
     for (int i = 0; i < equations->count && !loader_is_swamped(loader); i++) {

@@ -1,8 +1,8 @@
 /*
  * The tree of an index expression, a condition or a right side, with its names resolved.
  *
- * An index expression has its constants worked out, so its integers may be negative, and each of its
- * products has an EXPR_INTEGER as one factor. In a right side, -1 is the negation of 1.
+ * An index expression has its constants worked out, so its integers may be negative, and each of
+ * its products has an EXPR_INTEGER as one factor. In a right side, -1 is the negation of 1.
  */
 #ifndef PARE_MODEL_EXPR_H
 #define PARE_MODEL_EXPR_H

@@ -15,11 +15,20 @@ struct timing {
     const struct assignment *value;
 };
 
+/* A schedule without the keys that one `side` of the reads misses, as all pairs are compared. */
+static isl_map *schedule_on(const struct assignment *schedule, isl_map *reads,
+                            isl_set *(*side)(isl_map *))
+{
+    isl_map *map = isl_map_copy(schedule->map);
+    return schedule->rule_count > 1 ? isl_map_intersect_domain(map, side(isl_map_copy(reads)))
+                                    : map;
+}
+
 /* { [X[reader] -> Y[value]] -> [[reader's time] -> [value's time]] } */
 static isl_map *times_of(const struct timing *timing, isl_map *reads)
 {
-    isl_map *both =
-        isl_map_product(isl_map_copy(timing->reader->map), isl_map_copy(timing->value->map));
+    isl_map *both = isl_map_product(schedule_on(timing->reader, reads, isl_map_domain),
+                                    schedule_on(timing->value, reads, isl_map_range));
     return isl_map_intersect_domain(both, isl_map_wrap(isl_map_copy(reads)));
 }
 
@@ -28,7 +37,8 @@ static int first_lead(isl_set *leads)
 {
     int last = isl_set_dim(leads, isl_dim_set) - 1;
     for (int level = 0; level < last; level++) {
-        isl_set *ahead = isl_set_lower_bound_si(isl_set_copy(leads), isl_dim_set, (unsigned)level, 1);
+        isl_set *ahead =
+            isl_set_lower_bound_si(isl_set_copy(leads), isl_dim_set, (unsigned)level, 1);
         bool is_ahead = isl_set_is_empty(ahead) == isl_bool_false;
         isl_set_free(ahead);
         if (is_ahead)
@@ -68,9 +78,19 @@ static char *write_delay(const struct model *model, isl_set *delays)
     return text;
 }
 
-static void suggest_delay(struct loader *loader, const struct timing *timing,
+/* Where no formula says it simply: the delay at one choice of sizes. */
+static char *write_delay_at(const struct witness *witness, isl_set *delays)
+{
+    for (int i = 0; i < witness->loader->model->parameter_count; i++)
+        delays = isl_set_fix_val(delays, isl_dim_param, (unsigned)i,
+                                 isl_point_get_coordinate_val(witness->point, isl_dim_set, i));
+    return write_delay(witness->loader->model, delays);
+}
+
+static void suggest_delay(const struct witness *witness, const struct timing *timing,
                           const struct rule *rule, isl_map *too_early)
 {
+    struct loader *loader = witness->loader;
     if (timing->reader == timing->value) {
         isl_set *values = isl_map_range(isl_map_copy(too_early));
         bool moves_too = isl_set_is_disjoint(values, rule->elements) == isl_bool_false;
@@ -84,16 +104,17 @@ static void suggest_delay(struct loader *loader, const struct timing *timing,
     }
     isl_set *leads = isl_map_deltas(isl_set_unwrap(isl_map_range(times_of(timing, too_early))));
     int level = first_lead(leads);
-    char *delay = write_delay(loader->model, needed_delays(leads, level));
+    isl_set *delays = needed_delays(leads, level);
+    char *always = write_delay(loader->model, isl_set_copy(delays));
+    char *delay = always ? always : write_delay_at(witness, isl_set_copy(delays));
+    isl_set_free(delays);
     const char *where =
         timing->mapping->time_rank > 1
             ? arena_format(&loader->model->arena, "coordinate %d of its time", level + 1)
             : "its time";
-    if (delay)
-        report_remedy(loader->diagnostics, "the least delay of %s that mends this read is %s: add it to %s",
-                      rule->text, delay, where);
-    else
-        report_remedy(loader->diagnostics, "delay %s, by adding enough to %s", rule->text, where);
+    report_remedy(loader->diagnostics,
+                  "the least delay of %s that mends this read%s is %s: add it to %s", rule->text,
+                  always ? "" : " at these sizes (others need more)", delay, where);
     free(delay);
 }
 
@@ -102,7 +123,8 @@ static void report_early(struct loader *loader, const struct timing *timing,
 {
     const struct dependence *dependence = timing->dependence;
     struct witness witness;
-    if (!witness_find(&witness, loader, isl_map_wrap(times_of(timing, too_early))))
+    if (isl_map_is_empty(too_early) ||
+        !witness_find(&witness, loader, isl_map_wrap(times_of(timing, too_early))))
         return;
     const char *reader = witness_element(&witness, dependence->equation->variable);
     const char *value = witness_element(&witness, dependence->variable);
@@ -113,7 +135,7 @@ static void report_early(struct loader *loader, const struct timing *timing,
                  "which is produced at time %s",
                  timing->mapping->name, dependence->text, dependence->equation->number,
                  witness.sizes, reader, reader_time, value, value_time);
-    suggest_delay(loader, timing, rule, too_early);
+    suggest_delay(&witness, timing, rule, too_early);
     witness_close(&witness);
 }
 
@@ -135,9 +157,10 @@ static bool is_plainly_later(const struct timing *timing)
 
 static bool check_timing(struct loader *loader, const struct timing *timing)
 {
-    isl_map *too_early =
-        isl_map_lex_le_map(isl_map_copy(timing->reader->map), isl_map_copy(timing->value->map));
-    too_early = isl_map_intersect(isl_map_copy(timing->dependence->reads), too_early);
+    isl_map *reads = timing->dependence->reads;
+    isl_map *too_early = isl_map_lex_le_map(schedule_on(timing->reader, reads, isl_map_domain),
+                                            schedule_on(timing->value, reads, isl_map_range));
+    too_early = isl_map_intersect(isl_map_copy(reads), too_early);
     bool is_legal = isl_map_is_empty(too_early) == isl_bool_true;
     /* If a value depends on itself, the fault is not the schedule's. */
     for (int i = 0; !is_legal && i < timing->reader->rule_count && !has_cycle(loader); i++) {

@@ -29,12 +29,12 @@ struct loader {
     struct diagnostics *diagnostics;
     struct name_table variable_table;
     const char **variable_names;
-    bool *is_faulty;         /* by variable: its rank or its elements are not known */
-    bool has_nameless_line;  /* so a variable that seems unknown may not be */
-    bool has_unsure_sizes;   /* `assume` could not be read, so a witness might not meet it */
+    bool *is_faulty;        /* by variable: its rank or its elements are not known */
+    bool has_nameless_line; /* so a variable that seems unknown may not be */
+    bool has_unsure_sizes;  /* `assume` could not be read, so a witness might not meet it */
     enum cycles cycles;
-int earlier_errors; /* that `diagnostics` had before */
-int warning_count;
+    int earlier_errors; /* that `diagnostics` had before */
+    int warning_count;
     int expr_count;
 };
 

@@ -7,7 +7,8 @@
 
 #define MOST_PROCESSORS 1000000000000000LL /* in a grid, and in a block of cyclic(B) */
 
-/* Reads `word` or `word(NUMBER)`, and gives the word's position or -1. Only word 1 takes a number. */
+/* Reads `word` or `word(NUMBER)`, and gives the word's position or -1. Only word 1 takes a number.
+ */
 static int read_word(struct loader *loader, const struct node *node, const char *what,
                      const char *const words[3], int64_t *number)
 {
@@ -70,7 +71,8 @@ static void check_count(struct loader *loader, int64_t count, const char *what, 
         report_limit(loader->diagnostics, place, "%s is past the limit of 10^15", what);
 }
 
-static struct fold read_fold(struct loader *loader, const struct node *size, const struct node *kind)
+static struct fold read_fold(struct loader *loader, const struct node *size,
+                             const struct node *kind)
 {
     static const char *const words[] = {"block", "cyclic", "cyclic(B)"};
     struct fold fold = {1, 1};
@@ -88,8 +90,8 @@ static bool has_rank(struct loader *loader, const struct node *list, const char 
 {
     if (list && list->count != rank) {
         report_error(loader->diagnostics, list->place,
-                     "'%s' has %d item%s, but the allocation has %d coordinate%s", what, list->count,
-                     list->count == 1 ? "" : "s", rank, rank == 1 ? "" : "s");
+                     "'%s' has %d item%s, but the allocation has %d coordinate%s", what,
+                     list->count, list->count == 1 ? "" : "s", rank, rank == 1 ? "" : "s");
         report_remedy(loader->diagnostics, "give it one item for each coordinate");
     }
     return list && list->count == rank;
@@ -104,7 +106,10 @@ static void read_folds(struct loader *loader, const struct node *node, struct ma
         return;
     if (!grid || !fold || rank == 0) {
         report_error(loader->diagnostics, (grid ? grid : fold)->place, "'%s' needs '%s' beside it",
-                     grid ? "grid" : "fold", rank == 0 ? "allocation" : grid ? "fold" : "grid");
+                     grid ? "grid" : "fold",
+                     rank == 0 ? "allocation"
+                     : grid    ? "fold"
+                               : "grid");
         report_remedy(loader->diagnostics, "'grid: [4, 4]' and 'fold: [block, cyclic]' fold an "
                                            "allocation of two coordinates onto 16 processors");
         return;
@@ -148,8 +153,8 @@ static void read_mapping(struct loader *loader, const struct node *node, struct 
         return;
     /* A key that seems to be missing may be the misspelt one. */
     bool knows_keys = node_check_keys(node, keys, COUNT_OF(keys), diagnostics);
-    const struct node *schedule =
-        knows_keys ? node_require(node, "schedule", what, diagnostics) : node_find(node, "schedule");
+    const struct node *schedule = knows_keys ? node_require(node, "schedule", what, diagnostics)
+                                             : node_find(node, "schedule");
     if (schedule)
         read_schedule(loader, schedule, mapping);
     const struct known_vectors *allocation =
@@ -180,7 +185,8 @@ void read_mappings(struct loader *loader, const struct node *map,
     model->mappings = loader_allocate(loader, count, sizeof *model->mappings);
     for (int i = 0; i < count; i++) {
         names[i] = map->keys[i]->text;
-        if (loader_is_swamped(loader) || !is_chosen(names[i], choices) || !check_title(loader, map->keys[i]))
+        if (loader_is_swamped(loader) || !is_chosen(names[i], choices) ||
+            !check_title(loader, map->keys[i]))
             continue;
         struct mapping *mapping = &model->mappings[model->mapping_count++];
         *mapping = (struct mapping){.name = names[i], .place = map->keys[i]->place};

@@ -86,6 +86,17 @@ bool check_title(struct loader *loader, const struct node *node)
     return true;
 }
 
+/* The name of a model that has none: its file's, as far as that is plain ASCII. */
+static const char *file_stem(struct loader *loader)
+{
+    const char *path = loader->model->source->path;
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    int length = 0;
+    while (isalnum((unsigned char)name[length]) || name[length] == '-' || name[length] == '_')
+        length++;
+    return length > 0 ? arena_format(&loader->model->arena, "%.*s", length, name) : "model";
+}
+
 static void read_sections(struct loader *loader, const struct node *root,
                           const struct model_choices *choices)
 {
@@ -101,7 +112,7 @@ static void read_sections(struct loader *loader, const struct node *root,
         loader->has_unsure_sizes = !node_find(root, "assume");
     }
     const struct node *name = node_find(root, "name");
-    loader->model->name = check_title(loader, name) ? name->text : "model";
+    loader->model->name = check_title(loader, name) ? name->text : file_stem(loader);
     if (!read_parameters(loader, root, choices) || !read_equations(loader, root))
         return;
     const struct node *others = choices->other_mappings;
@@ -114,7 +125,8 @@ static struct model *complete(struct model *model, const struct model_choices *c
                               struct diagnostics *diagnostics)
 {
     static const struct model_choices no_choices;
-    struct loader loader = {.model = model, .diagnostics = diagnostics, .earlier_errors = diagnostics->errors};
+    struct loader loader = {
+        .model = model, .diagnostics = diagnostics, .earlier_errors = diagnostics->errors};
     const struct node *root =
         model->source ? document_parse(model->source, &model->arena, diagnostics) : NULL;
     if (node_expect(root, NODE_MAP, "a model", diagnostics))

@@ -32,7 +32,7 @@ struct variable {
     bool is_input;
     bool is_output;
     const char **indices; /* names for its subscripts, unlike each other and the parameters */
-isl_set *elements; /* all that are inputs or defined, at sizes that meet `assume` */
+    isl_set *elements;    /* all that are inputs or defined, at sizes that meet `assume` */
     struct place place;
 };
 
@@ -63,7 +63,7 @@ struct equation {
 
 /* One key under `schedule` or `allocation`. Its indices are the element's subscripts. */
 struct rule {
-const char *text; /* the key, on one line; NULL where a mapping has no allocation */
+    const char *text;  /* the key, on one line; NULL where a mapping has no allocation */
     isl_set *elements; /* those that meet its condition, whether or not the variable has them */
     struct expr **coordinates;
     struct place place;
@@ -107,11 +107,11 @@ struct model {
     const char *name;
     int parameter_count;
     struct parameter *parameters;
-    isl_set *assumptions; /* the sizes that meet `assume`, as a parameter set */
+    isl_set *assumptions;    /* the sizes that meet `assume`, as a parameter set */
     const char *assume_text; /* NULL if there is no `assume` */
-int input_count;
-const char **input_texts; /* the lines under `inputs` */
-int variable_count;
+    int input_count;
+    const char **input_texts; /* the lines under `inputs` */
+    int variable_count;
     struct variable *variables; /* inputs first, each kind in order of first appearance */
     int equation_count;
     struct equation *equations;

@@ -47,7 +47,9 @@ bool node_expect(const struct node *node, enum node_kind kind, const char *what,
     else if (kind == NODE_MAP)
         report_remedy(diagnostics, "write each as 'key: value', with a space after the ':'");
     else if (node->kind == NODE_MAP)
-        report_remedy(diagnostics, "YAML reads ': ' as the end of a key");
+        report_remedy(
+            diagnostics,
+            "YAML reads ': ' as the end of a key: remove the ':', or put the text in quotes");
     return false;
 }
 

@@ -8,6 +8,7 @@
 #include <isl/id.h>
 #include <isl/space.h>
 #include <isl/val.h>
+#include <stdlib.h>
 #include <string.h>
 
 int parameter_position(const struct model *model, const char *name)
@@ -27,11 +28,10 @@ static bool declare_parameters(struct loader *loader, const struct node *map)
     for (int i = 0; i < map->count; i++) {
         const struct node *key = map->keys[i];
         if (!is_name(key->text)) {
-            report_error(loader->diagnostics, key->place, "'%s' cannot name a parameter", key->text);
-            report_remedy(loader->diagnostics, "%s",
-                          strpbrk(key->text, ":=")
-                              ? "write it as 'N: 64', with a space after the ':'"
-                              : "a name has ASCII letters, digits and '_', and is no operator");
+            report_error(loader->diagnostics, key->place, "'%s' cannot name a parameter",
+                         key->text);
+            report_remedy(loader->diagnostics, "write {N: 1000, K: 8}: a name in ASCII, a ':' and "
+                                               "a space, and digits without commas");
             continue;
         }
         struct parameter *parameter = &model->parameters[model->parameter_count++];
@@ -72,7 +72,8 @@ static void apply_setting(struct loader *loader, const char *setting)
         report_error(loader->diagnostics, NOWHERE, "--set %s: it takes one parameter", setting);
         report_remedy(loader->diagnostics, "repeat it, as in --set N=64 --set K=8");
     } else {
-        struct node value = {.kind = NODE_TEXT, .text = trimmed(loader, sign + 1, strlen(sign + 1))};
+        struct node value = {.kind = NODE_TEXT,
+                             .text = trimmed(loader, sign + 1, strlen(sign + 1))};
         node_integer(&value, arena_format(&model->arena, "the value of --set %s", name),
                      &model->parameters[position].value, loader->diagnostics);
     }
@@ -105,30 +106,38 @@ static isl_set *read_assumption(struct loader *loader, const struct node *node)
     return sizes ? isl_set_params(sizes) : NULL;
 }
 
-/* Adds an item of `assume` to the one condition that stands for all. */
-static void note_assumption(struct loader *loader, const struct node *list, int item)
+/* One condition that stands for all items of `assume`, which are texts. */
+static const char *join_assumptions(struct loader *loader, const struct node *list)
 {
-    struct model *model = loader->model;
-    const char *text = loader_one_line(loader, list->items[item]);
-    if (list->count > 1)
-        text = arena_format(&model->arena, "(%s)", text);
-    model->assume_text = model->assume_text ? arena_format(&model->arena, "%s and %s", model->assume_text, text) : text;
+    struct memo memo;
+    FILE *out = memo_open(&memo);
+    for (int i = 0; i < list->count; i++)
+        fprintf(out, list->count > 1 ? "%s(%s)" : "%s%s", i > 0 ? " and " : "",
+                loader_one_line(loader, list->items[i]));
+    char *text = memo_close(&memo);
+    const char *kept = arena_format(&loader->model->arena, "%s", text);
+    free(text);
+    return kept;
 }
 
 static void read_assumptions(struct loader *loader, const struct node *list)
 {
     struct model *model = loader->model;
     model->assumptions = all_sizes(model);
-    loader->has_unsure_sizes |= !list;
-    if (list && list->count == 0)
+    if (!list) {
+        loader->has_unsure_sizes = true;
+        return;
+    }
+    if (list->count == 0)
         model->assumptions = sizes_at_least(model->assumptions, 1);
-    for (int i = 0; list && i < list->count; i++) {
+    for (int i = 0; i < list->count; i++) {
         isl_set *sizes = read_assumption(loader, list->items[i]);
         if (sizes)
             model->assumptions = isl_set_coalesce(isl_set_intersect(model->assumptions, sizes));
         loader->has_unsure_sizes |= !sizes;
-if (sizes) note_assumption(loader, list, i);
     }
+    if (!loader->has_unsure_sizes && list->count > 0)
+        model->assume_text = join_assumptions(loader, list);
 }
 
 static void check_sizes(struct loader *loader, const struct node *assume, struct place parameters)
@@ -149,11 +158,13 @@ static void check_sizes(struct loader *loader, const struct node *assume, struct
         sizes = arena_format(&model->arena, "%s%s%s=%" PRId64, sizes, i ? ", " : "",
                              model->parameters[i].name, model->parameters[i].value);
     if (assume->count > 0) {
-        report_error(loader->diagnostics, assume->place, "the sizes %s do not meet 'assume'", sizes);
+        report_error(loader->diagnostics, assume->place, "the sizes %s do not meet 'assume'",
+                     sizes);
         report_remedy(loader->diagnostics, "choose others, under 'parameters' or with --set");
     } else {
         report_error(loader->diagnostics, parameters, "the sizes %s are not all positive", sizes);
-        report_remedy(loader->diagnostics, "choose others, or say under 'assume' which are allowed");
+        report_remedy(loader->diagnostics,
+                      "choose others, or say under 'assume' which are allowed");
     }
 }
 

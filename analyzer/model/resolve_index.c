@@ -95,9 +95,9 @@ static struct term combine(struct scope *scope, enum expr_kind kind, struct term
     if (kind == EXPR_MULTIPLY && !is_constant(a) && !is_constant(b))
         return refuse(scope, place, "this product is not affine: one factor must be a number",
                       "write the number itself, or give the variable one more subscript");
-    double size = kind == EXPR_MULTIPLY                         ? a.size * b.size
+    double size = kind == EXPR_MULTIPLY                       ? a.size * b.size
                   : kind == EXPR_ADD || kind == EXPR_SUBTRACT ? a.size + b.size
-                                                                : fmax(a.size, b.size);
+                                                              : fmax(a.size, b.size);
     if (!is_small(scope, size, place))
         return no_term;
     if (is_constant(a) && is_constant(b))
@@ -116,8 +116,9 @@ static struct term scale(struct scope *scope, struct term factor, struct term te
 {
     if (!factor.expr || !term.expr)
         return no_term;
-    return factor.expr->integer == 1 ? term
-                                     : combine(scope, EXPR_MULTIPLY, factor, term, term.expr->place);
+    return factor.expr->integer == 1
+               ? term
+               : combine(scope, EXPR_MULTIPLY, factor, term, term.expr->place);
 }
 
 static struct term read_term(struct scope *scope, const struct syntax *syntax);

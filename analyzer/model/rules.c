@@ -5,7 +5,6 @@
 
 #include <isl/space.h>
 
-
 struct vector_reader {
     struct loader *loader;
     const char *what; /* "schedule" or "allocation" */
@@ -115,7 +114,7 @@ static void read_rule(struct vector_reader *reader, const struct line *line,
     struct scope scope = {.loader = reader->loader};
     name_subscripts(&scope, line->element);
     rule->text = loader_one_line(reader->loader, line->node);
-rule->place = line->node->place;
+    rule->place = line->node->place;
     rule->coordinates = read_vector(reader, &scope, vector);
     rule->elements = key_elements(&scope, line);
     if (!rule->coordinates || !rule->elements)
@@ -204,8 +203,8 @@ static void report_missing(struct vector_reader *reader, const struct variable *
     struct loader *loader = reader->loader;
     const char *key = variable->name;
     for (int i = 0; i < variable->rank; i++)
-        key = arena_format(&loader->model->arena, "%s%c%s%s", key, i ? ',' : '[', variable->indices[i],
-                           i + 1 == variable->rank ? "]" : "");
+        key = arena_format(&loader->model->arena, "%s%c%s%s", key, i ? ',' : '[',
+                           variable->indices[i], i + 1 == variable->rank ? "]" : "");
     report_error(loader->diagnostics, place, "the %s has no key for %s", reader->what,
                  variable->name);
     report_remedy(loader->diagnostics, "each computed variable needs one; add '%s: [...]'", key);

@@ -102,7 +102,8 @@ void report_unknown_name(struct scope *scope, const struct token *name, bool may
         report_remedy(loader->diagnostics, "if it is a size, put it under 'parameters'");
         return;
     }
-    const char **names = allocate(2 * (size_t)MOST_DIMENSIONS + (size_t)model->variable_count, sizeof *names);
+    const char **names =
+        allocate(2 * (size_t)MOST_DIMENSIONS + (size_t)model->variable_count, sizeof *names);
     size_t count = 0;
     for (int i = 0; i < scope->count; i++)
         if (*scope->indices[i])

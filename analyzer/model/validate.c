@@ -7,7 +7,7 @@
 #include <strings.h>
 
 enum {
-MOST_WARNINGS = 20
+    MOST_WARNINGS = 20
 };
 
 static isl_stat add_if_inhabited(isl_basic_set *piece, void *context)
@@ -77,17 +77,19 @@ static void report_unbounded(struct loader *loader, isl_set *set, const char *co
         const char *missing = missing_bound(set, i);
         if (!missing)
             continue;
-        report_error(loader->diagnostics, place, "the domain of %s is unbounded: %s has no %s bound",
-                     variable, indices[i], missing);
+        report_error(loader->diagnostics, place,
+                     "the domain of %s is unbounded: %s has no %s bound", variable, indices[i],
+                     missing);
         if (isl_set_dim(set, isl_dim_set) == index_count)
-            report_remedy(loader->diagnostics, "bound it after 'for', as in 0 <= %s < N", indices[i]);
+            report_remedy(loader->diagnostics, "bound it after 'for', as in 0 <= %s < N",
+                          indices[i]);
     }
     for (int i = index_count; i < isl_set_dim(set, isl_dim_set); i++) {
         bool warns = loader->diagnostics->errors == errors;
-if (!missing_bound(set, i) || (warns && !may_warn(loader)))
-continue;
-if (warns)
-report_warning(loader->diagnostics, place, "nothing bounds '%s'", indices[i]);
+        if (!missing_bound(set, i) || (warns && !may_warn(loader)))
+            continue;
+        if (warns)
+            report_warning(loader->diagnostics, place, "nothing bounds '%s'", indices[i]);
         explain_existential(loader, indices[i]);
     }
 }
@@ -129,8 +131,9 @@ bool check_one_to_one(struct loader *loader, const struct equation *equation)
     report_error(loader->diagnostics, equation->place,
                  "%s%s is defined twice by this equation: for [%s] = %s and %s", witness.sizes,
                  element, names, first, second);
-    report_remedy(loader->diagnostics, "give each step of a sum or an update its own element, as in "
-                                       "S[i,k] = S[i,k-1] + x[i,k]");
+    report_remedy(loader->diagnostics,
+                  "give each step of a sum or an update its own element, as in "
+                  "S[i,k] = S[i,k-1] + x[i,k]");
     witness_close(&witness);
     return false;
 }
@@ -139,13 +142,13 @@ static bool report_overlap(struct loader *loader, const struct equation *earlier
                            const struct equation *later)
 {
     struct witness witness;
-    if (!witness_find(&witness, loader,
-                      isl_set_intersect(isl_set_copy(earlier->elements),
-                                        isl_set_copy(later->elements))))
+    if (!witness_find(
+            &witness, loader,
+            isl_set_intersect(isl_set_copy(earlier->elements), isl_set_copy(later->elements))))
         return false;
-    report_error(loader->diagnostics, later->place,
-                 "%s%s is defined twice, by equations %d and %d", witness.sizes,
-                 witness_element(&witness, later->variable), earlier->number, later->number);
+    report_error(loader->diagnostics, later->place, "%s%s is defined twice, by equations %d and %d",
+                 witness.sizes, witness_element(&witness, later->variable), earlier->number,
+                 later->number);
     report_remedy(loader->diagnostics, "narrow the condition of one, or add a subscript for each "
                                        "version of the value");
     witness_close(&witness);
@@ -206,7 +209,7 @@ void join_equations(struct loader *loader)
     free(sorted);
 }
 
-static void check_read(struct loader *loader, const struct dependence *dependence)
+static void check_read(struct loader *loader, struct dependence *dependence)
 {
     const struct variable *variable = dependence->variable;
     isl_map *undefined =
@@ -221,6 +224,9 @@ static void check_read(struct loader *loader, const struct dependence *dependenc
     report_remedy(loader->diagnostics, "%s, or narrow this equation's condition",
                   variable->is_input ? "widen the input" : "define it");
     witness_close(&witness);
+    /* No schedule is to blame for the time of a value that does not exist. */
+    dependence->reads =
+        isl_map_intersect_range(dependence->reads, isl_set_copy(variable->elements));
 }
 
 bool is_sound_recurrence(const struct loader *loader, const struct dependence *dependence)

@@ -27,6 +27,12 @@ static bool parse_parts(struct parser *parser, struct line *line, bool has_value
 struct line parse_line(struct loader *loader, const struct node *node, bool has_value)
 {
     struct line line = {.node = node};
+    if (has_value && node->count == 1 && node->kind == NODE_MAP &&
+        strchr(node->keys[0]->text, '?')) {
+        report_error(loader->diagnostics, node->place, "there is no operator '?:'");
+        report_remedy(loader->diagnostics, "write select(condition, a, b)");
+        return line;
+    }
     if (!node_expect(node, NODE_TEXT, has_value ? "an equation" : "an input", loader->diagnostics))
         return line;
     struct parser parser = loader_parser(loader, node);
@@ -67,6 +73,7 @@ struct variable *find_element(struct loader *loader, const struct syntax *elemen
     report_error(loader->diagnostics, syntax_place(element),
                  "%s has %d subscript%s where it is first defined, but %d here", variable->name,
                  variable->rank, variable->rank == 1 ? "" : "s", element->operand_count);
+    report_remedy(loader->diagnostics, "a variable has the same number of subscripts everywhere");
     return NULL;
 }
 
@@ -115,9 +122,10 @@ static bool check_declaration(struct loader *loader, const struct line *line, bo
 static void declare_line(struct loader *loader, struct line *line, bool is_input)
 {
     /* Even a line that cannot be parsed usually starts with its variable. */
-    const struct token *name = line->element                     ? line->element->token
-                               : line->node->kind == NODE_TEXT ? loader_parser(loader, line->node).next
-                                                                 : NULL;
+    const struct token *name = line->element ? line->element->token
+                               : line->node->kind == NODE_TEXT
+                                   ? loader_parser(loader, line->node).next
+                                   : NULL;
     if (!name || name->kind != TOKEN_NAME) {
         loader->has_nameless_line = true;
         return;
@@ -147,7 +155,8 @@ static void name_indices(struct loader *loader, const struct line *lines, int co
     for (int i = 0; i < count; i++)
         for (int j = 0; lines[i].element && j < lines[i].element->operand_count; j++)
             if (lines[i].element->operands[j]->kind == SYNTAX_NAME)
-                offer_name(loader, lines[i].variable, j, lines[i].element->operands[j]->token->text);
+                offer_name(loader, lines[i].variable, j,
+                           lines[i].element->operands[j]->token->text);
     for (int i = 0; i < model->variable_count; i++) {
         struct variable *variable = &model->variables[i];
         for (int j = 0; j < variable->rank; j++)
@@ -177,7 +186,8 @@ static void read_types(struct loader *loader, const struct node *root)
     if (!loader_has_map(loader, types, "'types'"))
         return;
     for (int i = 0; i < types->count; i++) {
-        struct variable *variable = find_variable(loader, types->keys[i]->text, types->keys[i]->place);
+        struct variable *variable =
+            find_variable(loader, types->keys[i]->text, types->keys[i]->place);
         if (variable)
             variable->type = read_type(loader, types->items[i]);
     }
@@ -216,6 +226,6 @@ void declare_variables(struct loader *loader, const struct node *root, struct li
     for (int i = 0; i < count; i++)
         declare_line(loader, &lines[i], i < input_count);
     name_indices(loader, lines, count);
-read_types(loader, root);
-read_outputs(loader, node_find(root, "outputs"));
+    read_types(loader, root);
+    read_outputs(loader, node_find(root, "outputs"));
 }

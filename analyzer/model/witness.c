@@ -29,7 +29,8 @@ static const char *append_coordinate(struct witness *witness, const char *before
 {
     isl_val *value = isl_point_get_coordinate_val(witness->point, isl_dim_set, witness->taken++);
     char *digits = checked(isl_val_to_str(value));
-    const char *text = arena_format(&witness->loader->model->arena, "%s%s%s", before, digits, after);
+    const char *text =
+        arena_format(&witness->loader->model->arena, "%s%s%s", before, digits, after);
     free(digits);
     isl_val_free(value);
     return text;

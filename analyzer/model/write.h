@@ -26,7 +26,7 @@ char *write_index(const struct expr *expr);
 /* The same for an isl function. One with a denominator is rounded down. */
 char *write_aff(__isl_keep isl_aff *aff, const char *const *indices);
 
-/* Gives NULL unless the function is one of its pieces, or their least or greatest. */
+/* Gives NULL unless the function is one of its pieces, or the least or greatest of some. */
 char *write_pw_aff(__isl_keep isl_pw_aff *function, const char *const *indices);
 
 /* `name[subscripts]`, or `name` if there are none. */

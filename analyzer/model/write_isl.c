@@ -44,7 +44,10 @@ static char *finish_sum(struct sum sum, isl_val *constant)
     char *digits = checked(isl_val_to_str(constant));
     bool leads = !sum.added && (sign > 0 || !sum.subtracted);
     bool trails = !leads && sign != 0;
-    char *text = format("%s%s%s%s%s", leads ? digits : sum.added ? sum.added : "",
+    char *text = format("%s%s%s%s%s",
+                        leads       ? digits
+                        : sum.added ? sum.added
+                                    : "",
                         sum.subtracted ? "-" : "", sum.subtracted ? sum.subtracted : "",
                         trails && sign > 0 ? "+" : "", trails ? digits : "");
     free(digits);
@@ -191,38 +194,51 @@ static isl_stat collect_piece(isl_set *domain, isl_aff *aff, void *context)
     return isl_stat_ok;
 }
 
-/* Whether `holds(function, piece)` gives all of the function's domain. */
-static bool holds_everywhere(isl_pw_aff *function, isl_aff *piece,
-                             isl_set *(*holds)(isl_pw_aff *, isl_pw_aff *))
+/*
+ * Writes the function as the least, or the greatest, of some of its pieces, or gives NULL. Not all
+ * pieces serve: isl simplifies one whose domain is thin into a form that holds only there.
+ */
+static char *write_envelope(isl_pw_aff *function, isl_aff_list *pieces, bool is_least,
+                            const char *const *indices)
 {
     isl_set *domain = isl_pw_aff_domain(isl_pw_aff_copy(function));
-    isl_set *where = holds(isl_pw_aff_copy(function), isl_pw_aff_from_aff(piece));
-    bool everywhere = isl_set_is_subset(domain, where) == isl_bool_true;
+    isl_set *left = isl_set_copy(domain); /* where no piece so far gives the value */
+    char *list = NULL;
+    int count = 0;
+    for (int i = 0; i < isl_aff_list_size(pieces); i++) {
+        isl_pw_aff *piece = isl_pw_aff_from_aff(isl_aff_list_get_at(pieces, i));
+        isl_set *bounded = (is_least ? isl_pw_aff_le_set : isl_pw_aff_ge_set)(
+            isl_pw_aff_copy(function), isl_pw_aff_copy(piece));
+        isl_set *equal = isl_pw_aff_eq_set(isl_pw_aff_copy(function), piece);
+        if (isl_set_is_subset(domain, bounded) && !isl_set_is_disjoint(left, equal)) {
+            if (isl_set_is_subset(domain, equal)) {
+                free(list);
+                list = NULL;
+                count = 0;
+            }
+            append(&list, ",", write_taken(isl_aff_list_get_at(pieces, i), indices));
+            left = isl_set_subtract(left, isl_set_copy(equal));
+            count++;
+        }
+        isl_set_free(bounded);
+        isl_set_free(equal);
+    }
+    char *text = NULL;
+    if (list && isl_set_is_empty(left))
+        text = count == 1 ? format("%s", list) : format("%s(%s)", is_least ? "min" : "max", list);
+    free(list);
     isl_set_free(domain);
-    isl_set_free(where);
-    return everywhere;
+    isl_set_free(left);
+    return text;
 }
 
 char *write_pw_aff(isl_pw_aff *function, const char *const *indices)
 {
     isl_aff_list *pieces = isl_aff_list_alloc(isl_pw_aff_get_ctx(function), 0);
     isl_pw_aff_foreach_piece(function, collect_piece, (void *)&pieces);
-    int count = isl_aff_list_size(pieces);
-    bool is_least = count > 0;
-    bool is_greatest = count > 0;
-    char *text = NULL;
-    char *list = NULL;
-    for (int i = 0; i < count && !text; i++) {
-        bool is_below = holds_everywhere(function, isl_aff_list_get_at(pieces, i), isl_pw_aff_le_set);
-        bool is_above = holds_everywhere(function, isl_aff_list_get_at(pieces, i), isl_pw_aff_ge_set);
-        append(is_below && is_above ? &text : &list, ",",
-               write_taken(isl_aff_list_get_at(pieces, i), indices));
-        is_least &= is_below;
-        is_greatest &= is_above;
-    }
-    if (!text && (is_least || is_greatest))
-        text = format("%s(%s)", is_least ? "min" : "max", list);
-    free(list);
+    char *text = write_envelope(function, pieces, true, indices);
+    if (!text)
+        text = write_envelope(function, pieces, false, indices);
     isl_aff_list_free(pieces);
     return text;
 }

@@ -177,7 +177,8 @@ static void put_scheme(yaml_emitter_t *out, const char *key, int number)
 }
 
 /* The most frequent scheme is the default; but a variable called `default` can have no other. */
-static void put_schemes(yaml_emitter_t *out, const struct model *model, const struct scheme *schemes)
+static void put_schemes(yaml_emitter_t *out, const struct model *model,
+                        const struct scheme *schemes)
 {
     int uses[MOST_DIMENSIONS + 2] = {0};
     int common = 0;
@@ -292,7 +293,7 @@ static void copy_opening_comment(FILE *file, const char *text)
 char *model_write(const struct model *model, const struct mapping *mappings, int mapping_count)
 {
     struct memo memo;
-FILE *file = memo_open(&memo);
+    FILE *file = memo_open(&memo);
     copy_opening_comment(file, model->source ? model->source->text : "");
     yaml_emitter_t out;
     yaml_event_t event;

@@ -87,7 +87,8 @@ static void values_have_few_brackets(void **state)
         {"(0<i)<N", "(0 < i) < N"},
         {"!a = b", "(not a) == b"},
         {"min(a,b,max(c,1e-3))", "min(a, b, max(c, 1e-3))"},
-        {"v[ 2i - -1 ] + v[(i+1) mod 2 + floor(i/2+1)]", "v[2*i-(-1)] + v[((i+1) mod 2)+floor((i+2)/2)]"},
+        {"v[ 2i - -1 ] + v[(i+1) mod 2 + floor(i/2+1)]",
+         "v[2*i-(-1)] + v[((i+1) mod 2)+floor((i+2)/2)]"},
         {"u8(select(a,0xFF,f))", "u8(select(a, 0xFF, f))"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -106,8 +107,8 @@ static char *random_text(int depth, const char *const *forms, int form_count,
     struct memo memo;
     FILE *out = memo_open(&memo);
     for (const char *form = forms[below(form_count)]; *form; form++) {
-        char *part = *form == '@' ? random_text(below(depth), forms, form_count, leaves, leaf_count)
-                                  : NULL;
+        char *part =
+            *form == '@' ? random_text(below(depth), forms, form_count, leaves, leaf_count) : NULL;
         fprintf(out, part ? "(%s)" : "%.1s", part ? part : form);
         free(part);
     }
@@ -116,8 +117,9 @@ static char *random_text(int depth, const char *const *forms, int form_count,
 
 static char *random_index(int depth)
 {
-    static const char *const forms[] = {"@+@",     "@-@",        "-@",        "3*@",      "@*-2",
-                                        "@ mod 3", "floor(@/2)", "ceil(@/3)", "min(@,@)", "max(@,@)"};
+    static const char *const forms[] = {"@+@",      "@-@",     "-@",         "3*@",
+                                        "@*-2",     "@ mod 3", "floor(@/2)", "ceil(@/3)",
+                                        "min(@,@)", "max(@,@)"};
     static const char *const leaves[] = {"i", "j", "i", "j", "N", "1", "-4"};
     return random_text(depth, forms, COUNT_OF(forms), leaves, COUNT_OF(leaves));
 }
@@ -126,9 +128,10 @@ static void values_read_back(void **state)
 {
     (void)state;
     static const char *const forms[] = {
-        "@+@",     "@-@",   "@*@",        "@/@",       "@%@",         "-@",           "not @",
-        "@<@",     "@=@",   "@<@<=@",     "@ and @",   "@ or @",      "u8@<<i8@",     "u8@&u8@",
-        "i8@|u8@", "sqrt@", "min(@,@,@)", "i8@ mod 3", "floor(u8@/4)", "select(@,@,@)", "round@"};
+        "@+@",          "@-@",           "@*@",     "@/@",    "@%@",        "-@",
+        "not @",        "@<@",           "@=@",     "@<@<=@", "@ and @",    "@ or @",
+        "u8@<<i8@",     "u8@&u8@",       "i8@|u8@", "sqrt@",  "min(@,@,@)", "i8@ mod 3",
+        "floor(u8@/4)", "select(@,@,@)", "round@"};
     static const char *const leaves[] = {"a", "b", "c", "f", "g", "v[1-i]", "i", "N", "2", "0.1"};
     for (seed = 0; seed < 4 * TRIALS;) {
         uint32_t next = seed + 1;
@@ -281,7 +284,8 @@ static void assert_reads_back(const struct model *model, const struct mapping *m
 
 static struct assignment *without_rules(struct model *model, const struct assignment *assignments)
 {
-    struct assignment *bare = arena_allocate(&model->arena, (size_t)model->variable_count, sizeof *bare);
+    struct assignment *bare =
+        arena_allocate(&model->arena, (size_t)model->variable_count, sizeof *bare);
     for (int i = 0; i < model->variable_count; i++)
         bare[i].map = assignments[i].map;
     return bare;
@@ -291,7 +295,8 @@ static struct assignment *without_rules(struct model *model, const struct assign
 static void assert_reads_back_both_ways(struct model *model)
 {
     assert_reads_back(model, model->mappings);
-    struct mapping *bare = arena_allocate(&model->arena, (size_t)model->mapping_count, sizeof *bare);
+    struct mapping *bare =
+        arena_allocate(&model->arena, (size_t)model->mapping_count, sizeof *bare);
     for (int i = 0; i < model->mapping_count; i++) {
         bare[i] = model->mappings[i];
         bare[i].schedules = without_rules(model, bare[i].schedules);
