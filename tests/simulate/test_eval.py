@@ -180,20 +180,20 @@ def test_a_chain_may_be_far_deeper_than_the_stack(released, tmp_path):
 @pytest.mark.parametrize(
     "equations, witness",
     [
-        (["A[i] = A[i] + 1 for 1 <= i <= N"], "A[1] depends on itself: it reads A[1]\n"),
         (
-            ["A[i] = B[i] for 1 <= i <= N", "B[i] = A[N+1-i] for 1 <= i <= N"],
-            "A[1] depends on itself: it reads B[1], which reads A[4], which reads B[4], "
-            "which reads A[1]\n",
+            ["A[i] = B[i] for 50 <= i <= N", "B[i] = A[N+50-i] for 50 <= i <= N"],
+            "A[50] depends on itself: it reads B[50], which reads A[99], which reads B[99], "
+            "which reads A[50]\n",
         ),
         (
-            ["A[i] = A[(i+1) mod 100] for 0 <= i < 100"],
-            "A[6], which reads 93 more in turn, the last of which reads A[0]\n",
+            ["A[i] = A[i+1] for 50 <= i < N", "A[N] = A[50] for N > 50"],
+            "A[56], which reads 43 more in turn, the last of which reads A[50]\n",
         ),
     ],
 )
-def test_a_cycle_has_a_witness(pare, tmp_path, equations, witness):
-    assert witness in pare.run("eval", write_model(tmp_path, equations, "A"), status=2).stderr
+def test_a_cycle_that_only_large_sizes_have_has_a_witness(pare, tmp_path, equations, witness):
+    model = write_model(tmp_path, equations, "A")
+    assert witness in pare.run("eval", model, "--set", "N=99", status=2).stderr
 
 
 @pytest.mark.parametrize("name", ["gauss", "cholesky", "decimator"])
