@@ -86,12 +86,7 @@ static isl_union_map *on_statement(isl_pw_multi_aff *function, isl_set *domain)
 static struct branch leaf_of(const struct printing *printing, struct action *action,
                              isl_union_map **subscripts)
 {
-    isl_set *domain = isl_set_copy(action->instances);
-    if (!action->transfer && printing->walker == WALKER_NODE)
-        domain = isl_set_intersect(
-            domain, isl_set_preimage_pw_multi_aff(walker_processors(printing),
-                                                  isl_pw_multi_aff_copy(action->processor)));
-    domain = statement_domain(domain, &action->statement);
+    isl_set *domain = statement_domain(isl_set_copy(action->instances), &action->statement);
     isl_set *all = action->instances;
     struct branch leaf = {
         .times = on_statement(coordinates_of(all, 0, printing->plan->mapping->time_rank), domain),
@@ -110,6 +105,24 @@ static bool happens_in(const struct action *action, enum epoch epoch, enum phase
     const struct transfer *transfer = action->transfer;
     return transfer ? transfer->epoch == epoch && transfer->phase == phase
                     : epoch == EPOCH_STEPS && phase == PHASE_COMPUTE;
+}
+
+/*
+ * Leaves a node only its own computations. This stands below the loops over time, which must be the
+ * same on all processors: in OpenCL they have to meet at the very same barrier.
+ */
+static isl_schedule *only_own(const struct printing *printing, isl_schedule *schedule)
+{
+    isl_union_set *own = isl_union_set_empty_ctx(printing->plan->model->ctx);
+    for (int i = 0; i < printing->action_count; i++) {
+        struct action *action = &printing->actions[i];
+        if (action->transfer)
+            continue;
+        isl_set *instances = isl_set_preimage_pw_multi_aff(
+            walker_processors(printing), isl_pw_multi_aff_copy(action->processor));
+        own = isl_union_set_add_set(own, statement_domain(instances, &action->statement));
+    }
+    return tree_of(isl_schedule_node_insert_filter(top_of(schedule), own));
 }
 
 static struct branch variable_branch(const struct orderer *orderer, enum epoch epoch,
@@ -142,6 +155,8 @@ static struct branch phase_branch(const struct orderer *orderer, enum epoch epoc
                 append(&branch, variable_branch(orderer, epoch, phase, &model->variables[i]));
         }
     }
+    if (branch.schedule && phase == PHASE_COMPUTE && orderer->printing->walker == WALKER_NODE)
+        branch.schedule = only_own(orderer->printing, branch.schedule);
     if (!branch.schedule || phase == PHASE_COMPUTE || orderer->printing->walker == WALKER_ARRAY)
         return branch;
     isl_id *message = isl_id_alloc(model->ctx, "message", NULL);
