@@ -44,7 +44,7 @@ def base_environment() -> Environment:
         CPPDEFINES=["_GNU_SOURCE"],
         CPPPATH=["#analyzer", "#include", "#tests"],
         LIBPATH=[str(prefix / "lib")],
-        LIBS=["barvinok", "isl", "polylibgmp", "gmp", "yaml", "json-c", "m"],
+        LIBS=["barvinok", "isl", "polylibgmp", "gmp", "yaml", "json-c", "m", "dl"],
         # An RPATH, unlike a RUNPATH, wins over an LD_LIBRARY_PATH with another isl in it.
         LINKFLAGS=[f"-Wl,-rpath,{prefix / 'lib'}", "-Wl,--disable-new-dtags"],
     )

@@ -28,8 +28,7 @@ static isl_map *tidy(isl_map *map)
     if (isl_map_n_basic_map(map) <= 1)
         return map;
     map = isl_map_remove_redundancies(map);
-    isl_map *joined =
-        isl_map_coalesce(isl_map_union(isl_map_copy(map), isl_map_empty(isl_map_get_space(map))));
+    isl_map *joined = isl_map_coalesce(isl_map_copy(map));
     bool is_better = most_constraints(joined) <= most_constraints(map);
     isl_map_free(is_better ? map : joined);
     return is_better ? joined : map;
