@@ -125,13 +125,12 @@ struct spacetime *spacetime_new(const struct model *model, const struct mapping 
         spacetime->times[i] = sized(spacetime, mapping->schedules[i].map);
         spacetime->processors[i] = sized(spacetime, mapping->allocations[i].map);
     }
-    isl_map *fold = mapping->folds ? fold_relation(spacetime) : NULL;
+    isl_map *fold = spacetime->fold = mapping->folds ? fold_relation(spacetime) : NULL;
     for (size_t i = 0; fold && i < count; i++) {
         isl_map **processors = &spacetime->processors[i];
         if (*processors)
             *processors = isl_map_apply_range(*processors, isl_map_copy(fold));
     }
-    isl_map_free(fold);
     return spacetime;
 }
 
@@ -144,6 +143,7 @@ void spacetime_free(struct spacetime *spacetime)
         isl_map_free(spacetime->processors[i]);
         isl_set_free(spacetime->elements[i]);
     }
+    isl_map_free(spacetime->fold);
     free(spacetime->times);
     free(spacetime->processors);
     free(spacetime->elements);

@@ -18,6 +18,7 @@ struct spacetime {
     isl_map **times;      /* { X[v] -> [t] } */
     isl_map **processors; /* { X[v] -> [p] }, after the fold */
     isl_set **elements;   /* by variable, inputs too */
+    isl_map *fold;        /* { [a] -> [p] }; NULL without a grid */
 };
 
 /* The model and the mapping must outlive the result. */

@@ -252,10 +252,9 @@ static void add_action(struct printing *printing, struct action given, isl_map *
     *action = given;
     action->printing = printing;
     action->instances = isl_set_coalesce(isl_set_flatten(isl_map_wrap(isl_map_reverse(times))));
-    isl_set *anywhere = isl_set_universe(isl_set_get_space(action->instances));
     action->element = isl_pw_multi_aff_pullback_pw_multi_aff(
-        element, coordinates_of(anywhere, first, isl_set_dim(anywhere, isl_dim_set) - first));
-    isl_set_free(anywhere);
+        element, coordinates_of(action->instances, first,
+                                isl_set_dim(action->instances, isl_dim_set) - first));
     if (!action->variable->is_input)
         action->processor =
             compose(plan->flow->variables[action->variable->position].processor, action->element);
@@ -303,7 +302,9 @@ static void add_transfer(struct printing *printing, const struct transfer *trans
     isl_set *elements = printing->plan->flow->variables[transfer->variable->position].elements;
     isl_map *times = isl_map_reverse(isl_map_domain_factor_domain(isl_map_copy(transfer->values)));
     add_action(printing, (struct action){.variable = transfer->variable, .transfer = transfer},
-               map_unnamed(times), coordinates_of(elements, 0, transfer->variable->rank));
+               map_unnamed(times),
+               isl_pw_multi_aff_intersect_domain(
+                   coordinates_of(elements, 0, transfer->variable->rank), isl_set_copy(elements)));
 }
 
 void actions_find(struct printing *printing)

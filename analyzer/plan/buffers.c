@@ -21,8 +21,8 @@ enum {
 struct group {
     int count; /* 0 once its only member has moved */
     struct placement *members;
-    isl_set *points;    /* the coordinates of all their values */
-    isl_set *distances; /* between those that conflict */
+    isl_set *points;               /* the coordinates of all their values */
+    isl_basic_set_list *distances; /* between those that conflict */
     struct layout layout;
     isl_val *bytes;
 };
@@ -48,7 +48,7 @@ static void group_clear(struct group *group)
         isl_multi_aff_free(group->members[i].coordinates);
     free(group->members);
     isl_set_free(group->points);
-    isl_set_free(group->distances);
+    isl_basic_set_list_free(group->distances);
     layout_free(&group->layout);
     isl_val_free(group->bytes);
     *group = (struct group){0};
@@ -80,22 +80,19 @@ static struct group group_with(const struct grouping *grouping, const struct gro
         .count = host->count + 1,
         .members = allocate(host->count + 1, sizeof *group.members),
         .points = points_of(grouping->plan, guest),
-        .distances = conflicts_distances(grouping->conflicts, guest, guest),
+        .distances = host->count ? isl_basic_set_list_copy(host->distances)
+                                 : isl_basic_set_list_alloc(grouping->plan->model->ctx, 0),
     };
     for (int i = 0; i < group.count; i++) {
         group.members[i] = i < host->count ? host->members[i] : guest;
         group.members[i].coordinates = isl_multi_aff_copy(group.members[i].coordinates);
-        if (i < host->count)
-            group.distances = isl_set_union(
-                group.distances, conflicts_distances(grouping->conflicts, host->members[i], guest));
+        group.distances =
+            conflicts_distances(grouping->conflicts, group.members[i], guest, group.distances);
     }
-    if (host->count) {
+    if (host->count)
         group.points = isl_set_union(group.points, isl_set_copy(host->points));
-        group.distances = isl_set_union(group.distances, isl_set_copy(host->distances));
-    }
     group.points = isl_set_coalesce(group.points);
-    group.distances = isl_set_coalesce(group.distances);
-    group.layout = layout_find(group.points, group.distances);
+    group.layout = layout_find(group.points, group.distances, &grouping->plan->work);
     int cell_bytes = type_facts[variable_of(grouping->plan, guest)->type].bytes;
     group.bytes = isl_val_mul_ui(isl_val_copy(group.layout.cells), cell_bytes);
     return group;
@@ -126,9 +123,9 @@ static isl_stat add_link(isl_set *domain, isl_multi_aff *partner, void *context)
 }
 
 /* The reader of each value, if a dependence reads none twice. */
-static void add_reader_links(struct links *links, isl_pw_multi_aff *value)
+static void add_reader_links(struct links *links, const struct dependence_flow *reads)
 {
-    isl_map *readers = isl_map_reverse(isl_map_from_pw_multi_aff(isl_pw_multi_aff_copy(value)));
+    isl_map *readers = isl_map_reverse(graph_of(reads->value, reads->readers));
     if (isl_map_is_single_valued(readers) == isl_bool_true) {
         isl_pw_multi_aff *reader = isl_pw_multi_aff_from_map(isl_map_copy(readers));
         isl_pw_multi_aff_foreach_piece(reader, add_link, links);
@@ -148,13 +145,13 @@ static void add_links(const struct plan *plan, struct links *links, const struct
     for (int i = 0; i < plan->model->dependence_count; i++) {
         const struct dependence *dependence = &plan->model->dependences[i];
         const struct variable *reader = dependence->equation->variable;
-        isl_pw_multi_aff *value = plan->flow->dependences[i].value;
+        const struct dependence_flow *reads = &plan->flow->dependences[i];
         if (guest->is_own && reader == guest->variable &&
             dependence->variable == member->variable && (member->is_own || member->serves[i]))
-            isl_pw_multi_aff_foreach_piece(value, add_link, links);
+            isl_pw_multi_aff_foreach_piece(reads->value, add_link, links);
         if (member->is_own && reader == member->variable &&
             dependence->variable == guest->variable && (guest->is_own || guest->serves[i]))
-            add_reader_links(links, value);
+            add_reader_links(links, reads);
     }
 }
 
@@ -210,7 +207,7 @@ static void try_moving(const struct grouping *grouping, struct group *alone, str
 
 static bool may_share(const struct grouping *grouping, const struct group *a, const struct group *b)
 {
-    return a->count && b->count && conflicts_are_exact(grouping->conflicts) &&
+    return a->count && b->count && work_allows_search(&grouping->plan->work) &&
            variable_of(grouping->plan, a->members[0])->type ==
                variable_of(grouping->plan, b->members[0])->type &&
            is_worth_saving(a->bytes, grouping->largest) &&

@@ -6,17 +6,8 @@
 
 #include <isl/local_space.h>
 #include <isl/space.h>
+#include <limits.h>
 #include <stdlib.h>
-
-/*
- * Work is counted in pieces and not in isl's operations, whose number depends on what its caches
- * hold: `check` and `generate` must come to the same plan.
- */
-enum {
-    MOST_WORK = 6000,
-    TEST_WORK = 1,
-    PROJECTION_WORK = 4,
-};
 
 /* Pairs of a value that is live and one that is stored. */
 struct overlap {
@@ -36,15 +27,15 @@ struct conflicts {
     const struct plan *plan;
     const struct holding_spans *lifetimes;
     struct overlaps *overlaps; /* by live holding, then by stored holding */
-    long work;
+    struct work *work;
 };
 
-struct conflicts *conflicts_new(const struct plan *plan, const struct holding_spans *lifetimes)
+struct conflicts *conflicts_new(struct plan *plan, const struct holding_spans *lifetimes)
 {
     size_t count = plan->holding_count;
     struct conflicts *conflicts = allocate(1, sizeof *conflicts);
-    *conflicts =
-        (struct conflicts){plan, lifetimes, allocate(count * count, sizeof(struct overlaps)), 0};
+    *conflicts = (struct conflicts){plan, lifetimes,
+                                    allocate(count * count, sizeof(struct overlaps)), &plan->work};
     return conflicts;
 }
 
@@ -65,19 +56,6 @@ void conflicts_free(struct conflicts *conflicts)
         overlaps_clear(&conflicts->overlaps[i]);
     free(conflicts->overlaps);
     free(conflicts);
-}
-
-bool conflicts_are_exact(const struct conflicts *conflicts)
-{
-    return conflicts->work < MOST_WORK;
-}
-
-static bool has_points(struct conflicts *conflicts, isl_basic_set *set)
-{
-    if (isl_basic_set_plain_is_empty(set) == isl_bool_true)
-        return false;
-    conflicts->work += TEST_WORK;
-    return isl_basic_set_is_empty(set) != isl_bool_true;
 }
 
 /* One span of a pair, with its functions on the pair's coordinates. */
@@ -162,7 +140,7 @@ static void add_overlap(const struct pairing *pairing, isl_basic_set *pairs)
 /* Adds those of `pairs` that pass this comparison and the later ones. */
 static void compare(const struct pairing *pairing, enum comparison comparison, isl_basic_set *pairs)
 {
-    if (!has_points(pairing->conflicts, pairs)) {
+    if (!may_have_points(pairing->conflicts->work, pairs)) {
         isl_basic_set_free(pairs);
         return;
     }
@@ -249,7 +227,7 @@ static const struct overlaps *overlaps_of(struct conflicts *conflicts, int live,
         int next = found->span_pairs_done++;
         if (next == uses->count * stores->count) {
             found->is_complete = true;
-        } else if (!conflicts_are_exact(conflicts)) {
+        } else if (!work_allows_exactness(conflicts->work)) {
             overlap_everything(pairing, &conflicts->lifetimes[live].stores, stores);
         } else {
             pairing.live.span = &uses->items[next / stores->count];
@@ -260,39 +238,46 @@ static const struct overlaps *overlaps_of(struct conflicts *conflicts, int live,
     return found;
 }
 
-bool conflicts_exist(struct conflicts *conflicts, int a, int b)
-{
-    return !conflicts_are_exact(conflicts) || overlaps_of(conflicts, a, b, 1)->count > 0 ||
-           overlaps_of(conflicts, b, a, 1)->count > 0;
-}
-
 /* { [pair] -> [x - y] } */
-static isl_basic_map *distance(const struct overlap *overlap, struct placement live,
-                               struct placement stored)
+static isl_multi_aff *difference(const struct overlap *overlap, struct placement live,
+                                 struct placement stored)
 {
     isl_multi_aff *x = isl_multi_aff_pullback_multi_aff(isl_multi_aff_copy(live.coordinates),
                                                         isl_multi_aff_copy(overlap->live));
     isl_multi_aff *y = isl_multi_aff_pullback_multi_aff(isl_multi_aff_copy(stored.coordinates),
                                                         isl_multi_aff_copy(overlap->stored));
-    return isl_basic_map_intersect_domain(isl_basic_map_from_multi_aff(isl_multi_aff_sub(x, y)),
-                                          isl_basic_set_copy(overlap->pairs));
+    return isl_multi_aff_sub(x, y);
+}
+
+/* { [x - y] } */
+static isl_basic_set *distance(const struct overlap *overlap, struct placement live,
+                               struct placement stored)
+{
+    isl_basic_map *distances = isl_basic_map_intersect_domain(
+        isl_basic_map_from_multi_aff(difference(overlap, live, stored)),
+        isl_basic_set_copy(overlap->pairs));
+    return isl_basic_map_range(distances);
 }
 
 static bool overwrites(struct conflicts *conflicts, struct placement live, struct placement stored)
 {
     bool found = false;
     for (int i = 0; !found; i++) {
+        if (!work_allows_search(conflicts->work))
+            return true;
         const struct overlaps *overlaps =
             overlaps_of(conflicts, live.holding, stored.holding, i + 1);
-        if (!conflicts_are_exact(conflicts))
-            return true;
         if (i == overlaps->count)
             break;
-        isl_basic_map *same = distance(&overlaps->items[i], live, stored);
-        for (int j = 0; j < isl_multi_aff_size(live.coordinates); j++)
-            same = isl_basic_map_fix_si(same, isl_dim_out, j, 0);
-        isl_basic_set *pairs = isl_basic_map_wrap(same);
-        found = has_points(conflicts, pairs);
+        isl_basic_set *pairs = isl_basic_set_copy(overlaps->items[i].pairs);
+        if (live.coordinates) {
+            isl_multi_aff *gaps = difference(&overlaps->items[i], live, stored);
+            for (int j = 0; j < isl_multi_aff_size(gaps); j++)
+                pairs = isl_basic_set_intersect(
+                    pairs, isl_aff_zero_basic_set(isl_multi_aff_get_at(gaps, j)));
+            isl_multi_aff_free(gaps);
+        }
+        found = has_points(conflicts->work, pairs);
         isl_basic_set_free(pairs);
     }
     return found;
@@ -303,23 +288,25 @@ bool conflicts_collide(struct conflicts *conflicts, struct placement a, struct p
     return overwrites(conflicts, a, b) || (a.holding != b.holding && overwrites(conflicts, b, a));
 }
 
-static isl_set *add_distances(struct conflicts *conflicts, isl_set *all, struct placement live,
-                              struct placement stored)
+bool conflicts_exist(struct conflicts *conflicts, int a, int b)
 {
-    const struct overlaps *overlaps =
-        overlaps_of(conflicts, live.holding, stored.holding, INT32_MAX);
-    for (int i = 0; i < overlaps->count; i++) {
-        isl_basic_set *exact = isl_basic_map_range(distance(&overlaps->items[i], live, stored));
-        /* The rational shadow has all that the exact one has, and is far cheaper to search. */
-        all = isl_set_union(all, isl_set_from_basic_set(isl_basic_set_remove_divs(exact)));
-        conflicts->work += PROJECTION_WORK;
-    }
-    return all;
+    return conflicts_collide(conflicts, (struct placement){a, NULL}, (struct placement){b, NULL});
 }
 
-isl_set *conflicts_distances(struct conflicts *conflicts, struct placement a, struct placement b)
+static isl_basic_set_list *add_distances(struct conflicts *conflicts, struct placement live,
+                                         struct placement stored, isl_basic_set_list *distances)
 {
-    isl_set *all = isl_set_empty(isl_space_range(isl_multi_aff_get_space(a.coordinates)));
-    all = add_distances(conflicts, all, a, b);
-    return a.holding == b.holding ? all : add_distances(conflicts, all, b, a);
+    const struct overlaps *overlaps = overlaps_of(conflicts, live.holding, stored.holding, INT_MAX);
+    for (int i = 0; i < overlaps->count; i++) {
+        work_add_projection(conflicts->work, overlaps->items[i].pairs);
+        distances = isl_basic_set_list_add(distances, distance(&overlaps->items[i], live, stored));
+    }
+    return distances;
+}
+
+isl_basic_set_list *conflicts_distances(struct conflicts *conflicts, struct placement a,
+                                        struct placement b, isl_basic_set_list *distances)
+{
+    distances = add_distances(conflicts, a, b, distances);
+    return a.holding == b.holding ? distances : add_distances(conflicts, b, a, distances);
 }

@@ -2,7 +2,7 @@
  * Two values conflict if a processor stores one while it still needs the other. They must then have
  * different cells. Holdings are named by their positions in the plan.
  *
- * All answers err on the side of more conflicts. Once a fixed amount of work is spent, they take
+ * All answers err on the side of more conflicts. With no work left for exactness, they take
  * any two values on one processor to conflict.
  */
 #ifndef PARE_PLAN_CONFLICTS_H
@@ -13,11 +13,8 @@
 struct conflicts;
 
 /* The plan and the lifetimes must outlive the result. */
-struct conflicts *conflicts_new(const struct plan *plan, const struct holding_spans *lifetimes);
+struct conflicts *conflicts_new(struct plan *plan, const struct holding_spans *lifetimes);
 void conflicts_free(struct conflicts *conflicts);
-
-/* Whether there is work left to spend. */
-bool conflicts_are_exact(const struct conflicts *conflicts);
 
 /* A holding, with coordinates for its values. */
 struct placement {
@@ -31,8 +28,9 @@ bool conflicts_exist(struct conflicts *conflicts, int a, int b);
 /* Whether values that conflict have the same coordinates. */
 bool conflicts_collide(struct conflicts *conflicts, struct placement a, struct placement b);
 
-/* { [x - y] }, or its negative, for the coordinates of each two values that conflict. */
-__isl_give isl_set *conflicts_distances(struct conflicts *conflicts, struct placement a,
-                                        struct placement b);
+/* Adds { [x - y] }, or its negative, for the coordinates of each two values that conflict. */
+__isl_give isl_basic_set_list *conflicts_distances(struct conflicts *conflicts, struct placement a,
+                                                   struct placement b,
+                                                   __isl_take isl_basic_set_list *distances);
 
 #endif

@@ -1,6 +1,7 @@
 /*
  * How a mapping's values flow from where they are produced to where they are read, as functions.
  * All tuples here are flat and have no names: v is a value's subscripts and w those of its reader.
+ * The functions mean nothing outside the sets that stand with them.
  */
 #ifndef PARE_PLAN_FLOW_H
 #define PARE_PLAN_FLOW_H
@@ -21,7 +22,8 @@ struct variable_flow {
 struct dependence_flow {
     isl_pw_multi_aff *value; /* { [w] -> [v] } */
     isl_pw_multi_aff *copy;  /* { [w] -> [period, v] } */
-    isl_set *local;          /* { [w] } on the processor that produced the value */
+    isl_set *readers;        /* { [w] } */
+    isl_set *local;          /* those on the processor that produced the value */
     isl_set *remote;         /* the other readers */
 };
 
@@ -34,7 +36,7 @@ struct flow {
 struct flow *flow_new(const struct spacetime *spacetime);
 void flow_free(struct flow *flow);
 
-/* { [x] -> [x_first, ..., x_(first + count - 1)] } on a set. */
+/* { [x] -> [x_first, ..., x_(first + count - 1)] } on the space of a set. */
 __isl_give isl_pw_multi_aff *coordinates_of(__isl_keep isl_set *set, int first, int count);
 
 /* { [x] -> [outer(inner(x))] } */
@@ -43,7 +45,8 @@ __isl_give isl_pw_multi_aff *compose(__isl_keep isl_pw_multi_aff *outer,
 
 __isl_give isl_map *map_unnamed(__isl_take isl_map *map);
 
-/* The values that a function takes on a set. */
-__isl_give isl_set *image_of(__isl_take isl_pw_multi_aff *function, __isl_keep isl_set *set);
+/* A function's pairs on a set, and the values that it takes there. */
+__isl_give isl_map *graph_of(__isl_keep isl_pw_multi_aff *function, __isl_keep isl_set *set);
+__isl_give isl_set *image_of(__isl_keep isl_pw_multi_aff *function, __isl_keep isl_set *set);
 
 #endif

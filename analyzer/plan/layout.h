@@ -10,8 +10,12 @@ struct layout {
     isl_val *cells;
 };
 
-/* Two `points` whose difference is one of the `distances`, but not 0, get different cells. */
-struct layout layout_find(__isl_keep isl_set *points, __isl_keep isl_set *distances);
+/* Two `points` whose difference is among the `distances`, but not 0, get different cells. */
+struct layout layout_find(__isl_keep isl_set *points, __isl_keep isl_basic_set_list *distances,
+                          struct work *work);
+
+/* Takes `other`, and frees the larger of the two. */
+void layout_keep_smaller(struct layout *best, struct layout other);
 
 __isl_give isl_val *shape_cells(const struct shape *shape, isl_ctx *ctx);
 

@@ -13,22 +13,18 @@ enum {
 };
 
 struct gap_search {
-    isl_aff *gap;
-    isl_val *least;
+    struct work *work;
+    isl_aff *negated; /* the gap's negative */
+    isl_val *most;    /* of that */
 };
 
 static isl_stat narrow_gap(isl_basic_set *pairs, void *context)
 {
     struct gap_search *search = context;
-    if (isl_val_is_one(search->least) == isl_bool_false) {
-        isl_aff *negated = isl_aff_neg(isl_aff_copy(search->gap));
-        pairs = isl_basic_set_intersect(pairs, isl_aff_neg_basic_set(isl_aff_copy(negated)));
-        isl_val *gap = isl_val_neg(isl_basic_set_max_val(pairs, negated));
-        if (isl_val_is_nan(gap) == isl_bool_true)
-            isl_val_free(gap);
-        else
-            search->least = isl_val_min(search->least, gap);
-        isl_aff_free(negated);
+    if (isl_val_cmp_si(search->most, -1) < 0) {
+        pairs =
+            isl_basic_set_intersect(pairs, isl_aff_neg_basic_set(isl_aff_copy(search->negated)));
+        raise_to_maximum(search->work, pairs, search->negated, &search->most);
     }
     isl_basic_set_free(pairs);
     return isl_stat_ok;
@@ -43,31 +39,40 @@ static isl_aff *block_number(isl_space *space, int position, isl_val *block)
 
 /* The least distance between the blocks of coordinate `position` in { [x, y] }; 1 if there is none.
  */
-static isl_val *least_gap(isl_set *pairs, int position, isl_val *block)
+static isl_val *least_gap(struct work *work, isl_set *pairs, int position, isl_val *block)
 {
     int half = isl_set_dim(pairs, isl_dim_set) / 2;
     struct gap_search search = {
-        isl_aff_sub(block_number(isl_set_get_space(pairs), half + position, block),
-                    block_number(isl_set_get_space(pairs), position, block)),
-        isl_val_infty(isl_set_get_ctx(pairs)),
+        work,
+        isl_aff_sub(block_number(isl_set_get_space(pairs), position, block),
+                    block_number(isl_set_get_space(pairs), half + position, block)),
+        isl_val_neginfty(isl_set_get_ctx(pairs)),
     };
     isl_set_foreach_basic_set(pairs, narrow_gap, &search);
-    isl_aff_free(search.gap);
-    return isl_val_is_infty(search.least) == isl_bool_true ? isl_val_set_si(search.least, 1)
-                                                           : search.least;
+    isl_aff_free(search.negated);
+    return isl_val_is_int(search.most) == isl_bool_true &&
+                   isl_val_is_neg(search.most) == isl_bool_true
+               ? isl_val_neg(search.most)
+               : isl_val_set_si(search.most, 1);
 }
 
 /* block * floor(v / (block * gap)) + v mod block, for the first block size that leaves gaps. */
-static isl_aff *dense_subscript(const struct mapping *mapping, isl_set *pairs, int position,
+static isl_aff *dense_subscript(struct plan *plan, isl_set *held, isl_set *pairs, int position,
                                 isl_aff *subscript)
 {
+    const struct mapping *mapping = plan->mapping;
     for (int axis = -1; axis < (mapping->folds ? mapping->processor_rank : 0); axis++) {
         if (axis >= 0 && mapping->folds[axis].cycle_block <= 1)
             continue;
         isl_val *block = isl_val_int_from_si(isl_set_get_ctx(pairs),
                                              axis < 0 ? 1 : mapping->folds[axis].cycle_block);
-        isl_val *gap = least_gap(pairs, position, block);
+        isl_val *gap = least_gap(&plan->work, pairs, position, block);
         if (isl_val_is_one(gap) == isl_bool_false) {
+            /* Counted from the first block, the rounds are fewest. */
+            isl_val *first = isl_set_dim_min_val(isl_set_copy(held), position);
+            first = isl_val_mul(isl_val_floor(isl_val_div(first, isl_val_copy(block))),
+                                isl_val_copy(block));
+            subscript = isl_aff_add_constant_val(subscript, isl_val_neg(first));
             isl_val *cycle = isl_val_mul(gap, isl_val_copy(block));
             isl_aff *round = isl_aff_floor(isl_aff_scale_down_val(isl_aff_copy(subscript), cycle));
             round = isl_aff_scale_val(round, isl_val_copy(block));
@@ -79,7 +84,7 @@ static isl_aff *dense_subscript(const struct mapping *mapping, isl_set *pairs, i
     return subscript;
 }
 
-isl_multi_aff *dense_numbering(const struct plan *plan, const struct holding *holding)
+isl_multi_aff *dense_numbering(struct plan *plan, const struct holding *holding)
 {
     int first = plan->mapping->processor_rank, rank = holding->variable->rank;
     isl_multi_aff *numbering =
@@ -88,15 +93,16 @@ isl_multi_aff *dense_numbering(const struct plan *plan, const struct holding *ho
         return numbering;
     int periods = isl_set_dim(holding->held, isl_dim_set) - first - rank;
     isl_set *held = isl_set_project_out(isl_set_copy(holding->held), isl_dim_set, first, periods);
-    isl_set *pairs = isl_set_flat_product(isl_set_copy(held), held);
+    isl_set *pairs = isl_set_flat_product(isl_set_copy(held), isl_set_copy(held));
     for (int i = 0; i < first + rank; i++) {
         if (i >= first) {
             isl_aff *subscript = isl_multi_aff_get_at(numbering, i - first);
-            subscript = dense_subscript(plan->mapping, pairs, i, subscript);
+            subscript = dense_subscript(plan, held, pairs, i, subscript);
             numbering = isl_multi_aff_set_at(numbering, i - first, subscript);
         }
         pairs = isl_set_equate(pairs, isl_dim_set, i, isl_dim_set, first + rank + i);
     }
     isl_set_free(pairs);
+    isl_set_free(held);
     return numbering;
 }

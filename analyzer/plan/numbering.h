@@ -5,6 +5,6 @@
 #include "plan/plan.h"
 
 /* { [v] -> [x] }, one to one on the values that any one processor has in the holding. */
-__isl_give isl_multi_aff *dense_numbering(const struct plan *plan, const struct holding *holding);
+__isl_give isl_multi_aff *dense_numbering(struct plan *plan, const struct holding *holding);
 
 #endif

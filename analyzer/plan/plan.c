@@ -53,8 +53,7 @@ static void find_processors(struct plan *plan)
     for (int i = 0; i < plan->model->variable_count; i++) {
         const struct variable_flow *flow = &plan->flow->variables[i];
         if (flow->processor)
-            all = isl_set_union(all,
-                                image_of(isl_pw_multi_aff_copy(flow->processor), flow->elements));
+            all = isl_set_union(all, image_of(flow->processor, flow->elements));
     }
     plan->processors = isl_set_coalesce(isl_set_compute_divs(isl_set_coalesce(all)));
     plan->processor_count = count_points(isl_set_copy(plan->processors));

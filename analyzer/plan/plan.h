@@ -8,6 +8,7 @@
 #define PARE_PLAN_PLAN_H
 
 #include "plan/flow.h"
+#include "plan/work.h"
 
 #include <isl/aff.h>
 #include <isl/val.h>
@@ -97,6 +98,7 @@ struct plan {
     struct spacetime *spacetime;
     struct flow *flow;
     struct arena arena;
+    struct work work;
 
     isl_set *processors; /* { [p] }: those that compute something, numbered in this order */
     isl_val *processor_count;

@@ -68,11 +68,10 @@ struct span_parts {
 static void add_spans(struct spans *spans, isl_set *domain, struct span_parts parts,
                       struct moment store, struct moment use)
 {
-    isl_pw_multi_aff *all =
-        isl_pw_multi_aff_intersect_domain(parts.processor, isl_set_copy(domain));
-    all = isl_pw_multi_aff_flat_range_product(all, parts.value);
+    isl_pw_multi_aff *all = isl_pw_multi_aff_flat_range_product(parts.processor, parts.value);
     all = isl_pw_multi_aff_flat_range_product(all, parts.stored);
     all = isl_pw_multi_aff_flat_range_product(all, parts.used);
+    all = isl_pw_multi_aff_intersect_domain(all, isl_set_copy(domain));
     struct span_source source = {spans, {.store = store, .use = use}};
     isl_pw_multi_aff_foreach_piece(all, add_piece, &source);
     isl_pw_multi_aff_free(all);
@@ -128,7 +127,7 @@ static void find_own_lifetimes(const struct plan *plan, struct holding *holding,
     const struct variable *variable = holding->variable;
     const struct variable_flow *flow = &plan->flow->variables[variable->position];
     bool is_lazy = plan->mapping->schemes[variable->position].is_lazy;
-    isl_map *owners = isl_map_from_pw_multi_aff(isl_pw_multi_aff_copy(flow->processor));
+    isl_map *owners = graph_of(flow->processor, flow->elements);
     holding->held = isl_set_flatten(isl_map_wrap(isl_map_reverse(owners)));
     add_productions(plan, variable, &lifetimes->stores, (struct moment){0});
     if (variable->is_output && plan->mapping->keeps_results) {
@@ -153,7 +152,9 @@ static isl_set *copies_read(const struct plan *plan, int position)
     isl_pw_multi_aff *copy = isl_pw_multi_aff_flat_range_product(
         isl_pw_multi_aff_copy(plan->flow->variables[reader->position].processor),
         isl_pw_multi_aff_copy(reads->copy));
-    return image_of(copy, reads->remote);
+    isl_set *copies = image_of(copy, reads->remote);
+    isl_pw_multi_aff_free(copy);
+    return copies;
 }
 
 static void find_copy_lifetimes(const struct plan *plan, struct holding *holding,
@@ -171,19 +172,17 @@ static void find_copy_lifetimes(const struct plan *plan, struct holding *holding
     held = holding->held = isl_set_coalesce(held);
 
     int processor_rank = plan->mapping->processor_rank;
-    isl_set *anywhere = isl_set_universe(isl_set_get_space(held));
     isl_pw_multi_aff *copy =
-        coordinates_of(anywhere, processor_rank, flow->period_rank + variable->rank);
+        coordinates_of(held, processor_rank, flow->period_rank + variable->rank);
     isl_pw_multi_aff *arrival = compose(flow->departure, copy);
     struct span_parts parts = {
-        coordinates_of(anywhere, 0, processor_rank),
-        coordinates_of(anywhere, processor_rank + flow->period_rank, variable->rank),
+        coordinates_of(held, 0, processor_rank),
+        coordinates_of(held, processor_rank + flow->period_rank, variable->rank),
         isl_pw_multi_aff_copy(arrival),
         arrival,
     };
     add_spans(&lifetimes->stores, held, parts, arrival_of(plan, variable), (struct moment){0});
     isl_pw_multi_aff_free(copy);
-    isl_set_free(anywhere);
 }
 
 static bool mentions(const struct expr *expr, const char *index)

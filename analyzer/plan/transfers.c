@@ -13,8 +13,7 @@ static isl_set *time_outside(const struct plan *plan, enum epoch epoch)
     for (int i = 0; i < plan->model->variable_count; i++) {
         const struct variable_flow *flow = &plan->flow->variables[i];
         if (flow->processor)
-            steps =
-                isl_set_union(steps, image_of(isl_pw_multi_aff_copy(flow->time), flow->elements));
+            steps = isl_set_union(steps, image_of(flow->time, flow->elements));
     }
     isl_val *first = epoch == EPOCH_BEFORE ? isl_val_sub_ui(isl_set_dim_min_val(steps, 0), 1)
                                            : isl_val_add_ui(isl_set_dim_max_val(steps, 0), 1);
@@ -48,12 +47,10 @@ static void add_broadcasts(struct plan *plan, const struct variable *variable)
         .epoch = variable->is_input && !is_lazy ? EPOCH_BEFORE : EPOCH_STEPS,
         .phase = is_lazy ? PHASE_FETCH : PHASE_PUBLISH,
     };
-    isl_set *sent = isl_set_copy(flow->sent);
-    isl_map *times =
-        transfer.epoch == EPOCH_BEFORE
-            ? isl_map_from_domain_and_range(sent, time_outside(plan, EPOCH_BEFORE))
-            : isl_map_intersect_domain(
-                  isl_map_from_pw_multi_aff(isl_pw_multi_aff_copy(flow->departure)), sent);
+    isl_map *times = transfer.epoch == EPOCH_BEFORE
+                         ? isl_map_from_domain_and_range(isl_set_copy(flow->sent),
+                                                         time_outside(plan, EPOCH_BEFORE))
+                         : graph_of(flow->departure, flow->sent);
     add_transfer(plan, transfer, isl_map_project_out(times, isl_dim_in, 0, flow->period_rank));
 }
 
@@ -71,7 +68,7 @@ static void add_results(struct plan *plan, const struct variable *variable)
     add_transfer(plan, transfer,
                  is_kept ? isl_map_from_domain_and_range(isl_set_copy(flow->elements),
                                                          time_outside(plan, EPOCH_AFTER))
-                         : isl_map_from_pw_multi_aff(isl_pw_multi_aff_copy(flow->time)));
+                         : graph_of(flow->time, flow->elements));
 }
 
 /* The bytes of the box around a variable's elements. */

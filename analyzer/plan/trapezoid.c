@@ -123,10 +123,6 @@ void trapezoid_pack(struct layout *layout, isl_set *points)
     int outer = a < b ? a : b, inner = a < b ? b : a;
     struct layout tries[] = {packed(layout, points, outer, inner),
                              packed(layout, points, inner, outer)};
-    for (size_t i = 0; i < COUNT_OF(tries); i++) {
-        bool is_better = isl_val_lt(tries[i].cells, layout->cells) == isl_bool_true;
-        layout_free(is_better ? layout : &tries[i]);
-        if (is_better)
-            *layout = tries[i];
-    }
+    for (size_t i = 0; i < COUNT_OF(tries); i++)
+        layout_keep_smaller(layout, tries[i]);
 }
