@@ -12,6 +12,7 @@ enum {
 /* Changes that wait to be planned. */
 struct batch {
     const struct setup *setup;
+    const struct limits *limits;
     struct advice *advice;
     size_t count;
     struct trial trials[MOST_SCHEMES + 1];
@@ -47,15 +48,15 @@ static void propose(struct batch *batch, struct variant variant)
     *mapping = variant.mapping;
     batch->trials[batch->count].setup = *batch->setup;
     batch->trials[batch->count].setup.mapping = mapping;
-    if (cannot_fit(&batch->trials[batch->count].setup))
+    if (cannot_fit(&batch->trials[batch->count].setup, batch->limits))
         batch->advice->ruled_out++;
     else
         batch->keys[batch->count++] = variant.keys;
 }
 
-static void plan_batch(struct batch *batch, const struct limits *limits)
+static void plan_batch(struct batch *batch)
 {
-    trials_run(batch->trials, batch->count, limits);
+    trials_run(batch->trials, batch->count, batch->limits);
     for (size_t i = 0; i < batch->count; i++) {
         if (batch->trials[i].outcome == OUTCOME_DONE)
             record(batch->advice, batch->keys[i], batch->trials[i].verdict);
@@ -98,13 +99,13 @@ static void propose_schemes(struct batch *batch, struct variant variant)
         propose_scheme(batch, variant, (struct scheme){true, rank});
 }
 
-static bool no_fold_can_fit(const struct fit *fit)
+static bool no_fold_can_fit(const struct fit *fit, const struct limits *limits)
 {
     struct mapping unfolded = *fit->setup.mapping;
     unfolded.folds = NULL;
     struct setup setup = fit->setup;
     setup.mapping = &unfolded;
-    return cannot_fit(&setup);
+    return cannot_fit(&setup, limits);
 }
 
 /* Records the best other fold, and gives it if it is better than the fit's own. */
@@ -114,7 +115,7 @@ static struct variant refold(const struct fit *fit, struct advice *advice,
     struct variant variant = {*fit->setup.mapping, ""};
     if (fit_was_folded(fit) || variant.mapping.processor_rank == 0)
         return variant;
-    if (fit->verdict.has_processors && no_fold_can_fit(fit)) {
+    if (fit->verdict.has_processors && no_fold_can_fit(fit, limits)) {
         advice->ruled_out++;
         return variant;
     }
@@ -141,7 +142,7 @@ static bool has_remedy(const struct advice *advice)
 struct advice advice_find(const struct fit *fit, const struct limits *limits)
 {
     struct advice advice = {0};
-    struct batch batch = {.setup = &fit->setup, .advice = &advice};
+    struct batch batch = {.setup = &fit->setup, .limits = limits, .advice = &advice};
     struct variant plain = {*fit->setup.mapping, ""};
     struct variant combined = refold(fit, &advice, limits);
     bool refolded = *combined.keys;
@@ -149,7 +150,7 @@ struct advice advice_find(const struct fit *fit, const struct limits *limits)
         if (plain.mapping.keeps_results)
             propose(&batch, with_results_sent(plain, &advice.arena));
         propose_schemes(&batch, plain);
-        plan_batch(&batch, limits);
+        plan_batch(&batch);
     }
     bool can_combine = refolded || (fit->verdict.has_processors && plain.mapping.keeps_results);
     if (has_remedy(&advice) || !can_combine)
@@ -159,7 +160,7 @@ struct advice advice_find(const struct fit *fit, const struct limits *limits)
     if (plain.mapping.keeps_results && refolded)
         propose(&batch, combined);
     propose_schemes(&batch, combined);
-    plan_batch(&batch, limits);
+    plan_batch(&batch);
     return advice;
 }
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-static const uint64_t CEILING_WORK = 10000000;
+static const uint64_t PROOF_WORK = 10000000;
 
 /* { [n] -> X[v] } from [parameters] -> { X[v] }, with the other parameters as given. */
 static isl_map *by_size(isl_set *set, const struct model *model, int parameter)
@@ -69,8 +69,33 @@ static isl_val *bytes_of(isl_set *values, const struct variable *variable)
     return isl_val_mul_ui(count_points(values), (unsigned long)type_facts[variable->type].bytes);
 }
 
-bool cannot_fit(const struct setup *setup)
+/* Runs `prove` in a worker, and gives the number that it passes, or -1. */
+static int64_t attempt(void (*prove)(void *context, int item, FILE *answer), const void *context,
+                       isl_ctx *ctx, const struct limits *limits)
 {
+    struct job job = {.run = prove, .context = (void *)context, .work = PROOF_WORK};
+    jobs_run(&job, 1, limits, "bounding memory");
+    struct channel channel = channel_reading(&job, ctx);
+    isl_val *value = NULL;
+    pass_value(&channel, &value);
+    int64_t number = value ? isl_val_get_num_si(value) : -1;
+    isl_val_free(value);
+    free(job.answer);
+    return number;
+}
+
+static void pass_result(FILE *answer, isl_ctx *ctx, int64_t number)
+{
+    isl_val *value = isl_val_int_from_si(ctx, number);
+    struct channel channel = channel_writing(answer);
+    pass_value(&channel, &value);
+    isl_val_free(value);
+}
+
+static void prove_overfull(void *context, int item, FILE *answer)
+{
+    (void)item;
+    const struct setup *setup = context;
     const struct model *model = setup->model;
     isl_val *inputs = isl_val_zero(model->ctx);
     isl_val *results = isl_val_zero(model->ctx);
@@ -81,9 +106,13 @@ bool cannot_fit(const struct setup *setup)
         *sum = isl_val_add(*sum, bytes_of(held, variable));
     }
     isl_val *excess = isl_val_sub(isl_val_max(inputs, results), capacity(setup));
-    bool overfills = isl_val_is_pos(excess) == isl_bool_true;
+    pass_result(answer, model->ctx, isl_val_is_pos(excess) == isl_bool_true);
     isl_val_free(excess);
-    return overfills;
+}
+
+bool cannot_fit(const struct setup *setup, const struct limits *limits)
+{
+    return attempt(prove_overfull, setup, setup->model->ctx, limits) > 0;
 }
 
 /*
@@ -142,7 +171,7 @@ static int64_t least_proven(const struct proof *proof)
     return proven;
 }
 
-static void prove(void *context, int item, FILE *answer)
+static void prove_ceiling(void *context, int item, FILE *answer)
 {
     (void)item;
     struct proof proof = *(const struct proof *)context;
@@ -154,10 +183,7 @@ static void prove(void *context, int item, FILE *answer)
         isl_set *held = held_at_an_end(proof.setup, &model->variables[i]);
         proof.absent[i] = isl_map_complement(by_size(held, model, proof.parameter));
     }
-    isl_val *ceiling = isl_val_int_from_si(model->ctx, least_proven(&proof));
-    struct channel channel = channel_writing(answer);
-    pass_value(&channel, &ceiling);
-    isl_val_free(ceiling);
+    pass_result(answer, model->ctx, least_proven(&proof));
     for (int i = 0; i < model->variable_count; i++)
         isl_map_free(proof.absent[i]);
     free(proof.absent);
@@ -169,13 +195,5 @@ int64_t ceiling_find(const struct setup *setup, int parameter, int64_t most,
                      const struct limits *limits)
 {
     struct proof proof = {.setup = setup, .parameter = parameter, .most = most};
-    struct job job = {.run = prove, .context = &proof, .work = CEILING_WORK};
-    jobs_run(&job, 1, limits, "bounding the size");
-    struct channel channel = channel_reading(&job, setup->model->ctx);
-    isl_val *proven = NULL;
-    pass_value(&channel, &proven);
-    int64_t ceiling = proven ? isl_val_get_num_si(proven) : -1;
-    isl_val_free(proven);
-    free(job.answer);
-    return ceiling;
+    return attempt(prove_ceiling, &proof, setup->model->ctx, limits);
 }

@@ -7,8 +7,8 @@
 
 #include "budget/verdict.h"
 
-/* Whether that is so at the given sizes. It is much quicker than a plan. */
-bool cannot_fit(const struct setup *setup);
+/* Whether that is proven at the given sizes. It is much quicker than a plan. */
+bool cannot_fit(const struct setup *setup, const struct limits *limits);
 
 /* { [n] }: the values from 0 up of one parameter that meet `assume`, with the others as given. */
 __isl_give isl_set *allowed_sizes(const struct model *model, int parameter);
