@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 static const uint64_t ESTIMATE_WORK = 4000000;
+static const uint64_t PEAK_WORK = 10000000;
 
 const char *timing_lacks(const struct target *target)
 {
@@ -111,11 +112,19 @@ static bool is_wanted(const struct fit *fit, enum part part)
 }
 
 /* Such a part has no limit on its work, and its failure is an error. */
-static bool is_required(const struct assessment *assessment, enum part part)
+static bool is_required(const struct fit *fit, enum part part, struct questions questions)
 {
-    if (part == PART_PEAK || assessment->period == 0)
-        return part == PART_PEAK;
-    return part == PART_COMPUTING || delivery_of(part) == used_delivery(&assessment->fit->setup);
+    if (part == PART_PEAK)
+        return questions.needs_peak;
+    return questions.period > 0 &&
+           (part == PART_COMPUTING || delivery_of(part) == used_delivery(&fit->setup));
+}
+
+static uint64_t allowance(const struct fit *fit, enum part part, struct questions questions)
+{
+    if (is_required(fit, part, questions))
+        return 0;
+    return part == PART_PEAK ? PEAK_WORK : ESTIMATE_WORK;
 }
 
 static void report_stopped(const struct fit *fit, const char *what, enum outcome outcome,
@@ -136,12 +145,12 @@ static void read_part(const struct job *job, const struct limits *limits,
     if (outcome == OUTCOME_DONE &&
         !pass_part(channel_reading(job, one->fit->setup.model->ctx), one, part))
         outcome = OUTCOME_CRASHED;
-    if (outcome != OUTCOME_DONE && is_required(one, part))
+    if (outcome != OUTCOME_DONE && job->work == 0)
         report_stopped(one->fit, part_names[part], outcome, limits, diagnostics);
 }
 
-static void find_parts(const struct assessments *all, const struct limits *limits,
-                       struct diagnostics *diagnostics)
+static void find_parts(const struct assessments *all, struct questions questions,
+                       const struct limits *limits, struct diagnostics *diagnostics)
 {
     struct job *jobs = allocate(all->count * PART_COUNT, sizeof *jobs);
     size_t count = 0;
@@ -149,7 +158,7 @@ static void find_parts(const struct assessments *all, const struct limits *limit
         for (struct assessment *one = all->items; one < all->items + all->count; one++) {
             if (is_wanted(one->fit, part))
                 jobs[count++] = (struct job){find_part, one, (int)part,
-                                             .work = is_required(one, part) ? 0 : ESTIMATE_WORK};
+                                             .work = allowance(one->fit, part, questions)};
         }
     }
     jobs_run(jobs, count, limits, "checking");
@@ -200,7 +209,7 @@ struct assessments assessments_find(const struct setup *setups, size_t count,
         if (fit)
             all.items[all.count++] = (struct assessment){fit, .period = questions.period};
     }
-    find_parts(&all, limits, diagnostics);
+    find_parts(&all, questions, limits, diagnostics);
     for (size_t i = 0; i < all.count; i++) {
         add_up_time(&all.items[i]);
         if (questions.largest >= 0)

@@ -8,8 +8,9 @@
 #include "budget/wire.h"
 
 struct questions {
-    double period; /* seconds that a run may take, or 0 */
-    int largest;   /* the parameter whose largest value is wanted, or -1 */
+    double period;   /* seconds that a run may take, or 0 */
+    int largest;     /* the parameter whose largest value is wanted, or -1 */
+    bool needs_peak; /* however much work it takes */
 };
 
 /* An estimate, in seconds. Steps are synchronous, so the parts do not overlap. */
@@ -23,20 +24,19 @@ struct run_time {
 /* Only `fit` is sure to be there: each other figure gives way if it takes too much work. */
 struct assessment {
     struct fit *fit;
-    isl_val *peak_bytes; /* NULL only after a message */
+    isl_val *peak_bytes; /* or NULL */
+    struct wire_use wire[DELIVERY_COUNT];
+    struct computing computing;
+    struct run_time time;
+    double period;        /* as asked */
+    struct advice advice; /* empty if it fits */
+    struct largest largest;
 
     bool has_wire[DELIVERY_COUNT];
-    struct wire_use wire[DELIVERY_COUNT];
     bool has_computing;
-    struct computing computing;
     bool has_time;
-    struct run_time time;
-    double period;     /* as asked */
-    bool meets_period; /* by the estimate */
-
-    struct advice advice; /* empty if it fits */
     bool has_largest;
-    struct largest largest;
+    bool meets_period; /* by the estimate */
 };
 
 struct assessments {

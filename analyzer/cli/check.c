@@ -82,7 +82,7 @@ static void add_setups(struct invocation *call, struct request *request,
 
 static struct request read_request(struct invocation *call)
 {
-    struct request request = {0};
+    struct request request = {.questions.needs_peak = call->json};
     request.questions.period = read_period(call);
     request.questions.largest = read_largest(call);
     const char *name = NULL;
