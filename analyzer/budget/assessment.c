@@ -127,12 +127,12 @@ static uint64_t allowance(const struct fit *fit, enum part part, struct question
     return part == PART_PEAK ? PEAK_WORK : ESTIMATE_WORK;
 }
 
-static void report_stopped(const struct fit *fit, const char *what, enum outcome outcome,
+static void report_stopped(const struct mapping *mapping, const char *what, enum outcome outcome,
                            const struct limits *limits, struct diagnostics *diagnostics)
 {
     char *why = outcome_describe(outcome, limits);
-    report_limit(diagnostics, NOWHERE, "could not find the %s of '%s': %s", what,
-                 fit->written->name, why);
+    report_limit(diagnostics, NOWHERE, "could not find the %s of '%s': %s", what, mapping->name,
+                 why);
     free(why);
 }
 
@@ -146,7 +146,7 @@ static void read_part(const struct job *job, const struct limits *limits,
         !pass_part(channel_reading(job, one->fit->setup.model->ctx), one, part))
         outcome = OUTCOME_CRASHED;
     if (outcome != OUTCOME_DONE && job->work == 0)
-        report_stopped(one->fit, part_names[part], outcome, limits, diagnostics);
+        report_stopped(one->fit->written, part_names[part], outcome, limits, diagnostics);
 }
 
 static void find_parts(const struct assessments *all, struct questions questions,
@@ -195,8 +195,8 @@ static void search_sizes(struct assessment *assessment, int parameter, const str
     assessment->has_largest = true;
     assessment->largest = largest_find(assessment->fit, parameter, limits);
     if (assessment->largest.outcome != OUTCOME_DONE)
-        report_stopped(assessment->fit, "largest size", assessment->largest.outcome, limits,
-                       diagnostics);
+        report_stopped(assessment->fit->written, "largest size", assessment->largest.outcome,
+                       limits, diagnostics);
 }
 
 struct assessments assessments_find(const struct setup *setups, size_t count,
@@ -205,6 +205,10 @@ struct assessments assessments_find(const struct setup *setups, size_t count,
 {
     struct assessments all = {.items = allocate(count, sizeof *all.items)};
     for (size_t i = 0; i < count; i++) {
+        if (must_stop(limits)) {
+            report_stopped(setups[i].mapping, "verdict", OUTCOME_OUT_OF_TIME, limits, diagnostics);
+            continue;
+        }
         struct fit *fit = fit_new(setups[i], limits, diagnostics);
         if (fit)
             all.items[all.count++] = (struct assessment){fit, .period = questions.period};

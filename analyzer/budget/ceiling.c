@@ -50,7 +50,7 @@ static isl_set *held_at_an_end(const struct setup *setup, const struct variable 
     return isl_set_coalesce(held);
 }
 
-/* The bytes available on all the processors that the mapping can use. */
+/* The most bytes that buffers can have on all the processors that the mapping can use. */
 static isl_val *capacity(const struct setup *setup)
 {
     const struct mapping *mapping = setup->mapping;
@@ -61,7 +61,9 @@ static isl_val *capacity(const struct setup *setup)
         grid = isl_val_mul_ui(grid, (unsigned long)count);
     }
     grid = isl_val_min(grid, isl_val_int_from_si(ctx, setup_processors(setup)));
-    return isl_val_mul_ui(grid, (unsigned long)target_available(setup->target));
+    struct runtime_size least = runtime_size(setup->backend, setup->target, 0);
+    int64_t each = target_available(setup->target) - least.message_bytes - least.state_bytes;
+    return isl_val_mul(grid, isl_val_int_from_si(ctx, each));
 }
 
 static isl_val *bytes_of(isl_set *values, const struct variable *variable)
