@@ -10,6 +10,7 @@
 #include <isl/val.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 int parameter_position(const struct model *model, const char *name)
 {
@@ -17,6 +18,23 @@ int parameter_position(const struct model *model, const char *name)
         if (strcmp(name, model->parameters[i].name) == 0)
             return i;
     return -1;
+}
+
+/* Formulas in the parameters are given in isl's notation, whose words have any letter case. */
+static void check_not_reserved(struct loader *loader, const struct node *key)
+{
+    static const char *const words[] = {"and",   "or",    "not", "implies", "exists", "true",
+                                        "false", "min",   "max", "mod",     "floor",  "floord",
+                                        "ceil",  "ceild", "rat", "nan",     "infty",  "infinity"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strcasecmp(key->text, words[i]) == 0) {
+            report_error(
+                loader->diagnostics, key->place,
+                "'%s' cannot name a parameter, since isl would read it as '%s' in a formula",
+                key->text, words[i]);
+            report_remedy(loader->diagnostics, "rename it, as in %s_N", key->text);
+        }
+    }
 }
 
 static bool declare_parameters(struct loader *loader, const struct node *map)
@@ -34,6 +52,7 @@ static bool declare_parameters(struct loader *loader, const struct node *map)
                                                "a space, and digits without commas");
             continue;
         }
+        check_not_reserved(loader, key);
         struct parameter *parameter = &model->parameters[model->parameter_count++];
         *parameter = (struct parameter){key->text, 0, key->place};
         node_integer(map->items[i], key->text, &parameter->value, loader->diagnostics);

@@ -17,6 +17,7 @@ struct scope {
     int count;
     const char *indices[MOST_DIMENSIONS]; /* "" for a subscript that has no name */
     struct name_table references;         /* to their positions among the dependences */
+    const struct scope *key;              /* of a vector: all names in its key */
     int dependence_count;
     struct dependence *dependences; /* found in the right side, without their `reads` */
 };

@@ -115,8 +115,10 @@ static void read_rule(struct vector_reader *reader, const struct line *line,
     name_subscripts(&scope, line->element);
     rule->text = loader_one_line(reader->loader, line->node);
     rule->place = line->node->place;
+    struct scope key = scope;
+    rule->elements = key_elements(&key, line);
+    scope.key = &key;
     rule->coordinates = read_vector(reader, &scope, vector);
-    rule->elements = key_elements(&scope, line);
     if (!rule->coordinates || !rule->elements)
         return;
     isl_space *space = isl_set_get_space(rule->elements);

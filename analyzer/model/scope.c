@@ -95,6 +95,14 @@ void report_unknown_name(struct scope *scope, const struct token *name, bool may
     const struct model *model = loader->model;
     if (loader_is_swamped(loader))
         return;
+    if (scope->key && scope_position(scope->key, name->text) >= 0) {
+        report_error(loader->diagnostics, name->place,
+                     "'%s' is not a subscript of the key by itself, so the vector cannot use it",
+                     name->text);
+        report_remedy(loader->diagnostics,
+                      "give each subscript a name: for 'X[i+1]: [i]', write 'X[i]: [i-1]'");
+        return;
+    }
     if (is_scalar(loader, name->text)) {
         report_error(loader->diagnostics, name->place,
                      "'%s' is a variable, and an index expression cannot depend on data",
