@@ -165,7 +165,7 @@ static void add_delivery(const struct scope *scope, const struct holding *holdin
     int rank = scope->plan->mapping->processor_rank;
     struct delivery *delivery = &action->deliveries[action->delivery_count++];
     *delivery = (struct delivery){
-        .statement = {rank, coordinate_names(printing, "to"), NULL, write_delivery},
+        .statement = {rank, coordinate_names(printing, "to"), NULL, write_delivery, false},
         .printing = printing,
         .access = access_of(scope, holding, action->element),
     };
@@ -238,7 +238,9 @@ static void name_coordinates(struct action *action)
                    : action->equation ? index_name(printing, action->equation->indices[i - times])
                                       : TEXT("v%d", i - times);
     }
-    action->statement = (struct statement){count, names, NULL, write_action};
+    action->statement = (struct statement){count, names, NULL, write_action, false};
+    action->statement.suspends =
+        printing->is_element && action->transfer && action->transfer->route == ROUTE_VALUES;
     action->statement.comment = action_comment(action);
 }
 

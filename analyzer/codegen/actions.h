@@ -9,7 +9,8 @@
 /* A program that is being printed. */
 struct printing {
     const struct plan *plan;
-    enum walker walker;
+    enum walker walker; /* WALKER_NODE for an element too */
+    bool is_element;
     struct writer writer;
     struct host_arrays arrays;
     struct box grid;        /* around the processors */

@@ -221,6 +221,34 @@ static void write_inside(struct writer *writer, isl_ast_node *node, const struct
     isl_ast_node_free(node);
 }
 
+static isl_bool note_suspension(isl_ast_node *node, void *found)
+{
+    if (isl_ast_node_get_type(node) == isl_ast_node_user) {
+        isl_ast_expr *call = isl_ast_node_user_get_expr(node);
+        *(bool *)found |= statement_in(call)->suspends;
+        isl_ast_expr_free(call);
+    }
+    return isl_bool_true;
+}
+
+static bool may_suspend(isl_ast_node *node)
+{
+    bool found = false;
+    isl_ast_node_foreach_descendant_top_down(node, note_suspension, &found);
+    return found;
+}
+
+/*
+ * Where a loop or sequence at this depth notes its turn, to find its way back. A condition needs
+ * none: with the loops' variables as they were, it goes the same way again.
+ */
+static const char *place_text(struct writer *writer)
+{
+    int place = writer->kept_places + writer->depth - 1;
+    writer->places = place < writer->places ? writer->places : place + 1;
+    return TEXT("PARE_PLACE(%d)", place);
+}
+
 struct loop {
     const char *iterator;
     const char *first;
@@ -323,6 +351,13 @@ static void write_for(struct writer *writer, isl_ast_node *node, const struct lo
         write_line(writer, "(void)%s;", loop.iterator);
         write_inside(writer, inside, style);
         write_close(writer);
+    } else if (may_suspend(inside)) {
+        const char *place = place_text(writer);
+        loop.first = TEXT("PARE_RESUMING ? %s : %s", place, loop.first);
+        write_loop_head(writer, &loop, style);
+        write_line(writer, "%s = %s;", place, loop.iterator);
+        write_inside(writer, inside, style);
+        write_close(writer);
     } else if (isl_ast_node_get_type(inside) == isl_ast_node_user) {
         isl_ast_expr *call = isl_ast_node_user_get_expr(inside);
         write_innermost(writer, &loop, number_in(increment), call, style);
@@ -351,13 +386,32 @@ static void write_if(struct writer *writer, isl_ast_node *node, const struct loo
     write_close(writer);
 }
 
+/* Writes one part of a sequence that may be resumed in this part or in another. */
+static void write_part(struct writer *writer, isl_ast_node *part, int position,
+                       const struct loop_style *style)
+{
+    if (may_suspend(part)) {
+        const char *place = place_text(writer);
+        write_open(writer, "if (!PARE_RESUMING || %s == %d)", place, position);
+        write_line(writer, "%s = %d;", place, position);
+    } else {
+        write_open(writer, "if (!PARE_RESUMING)");
+    }
+    write_inside(writer, isl_ast_node_copy(part), style);
+    write_close(writer);
+}
+
 static void write_sequence(struct writer *writer, isl_ast_node *node,
                            const struct loop_style *style)
 {
     isl_ast_node_list *children = isl_ast_node_block_get_children(node);
+    bool resumes = may_suspend(node);
     for (int i = 0; i < isl_ast_node_list_size(children); i++) {
         isl_ast_node *child = isl_ast_node_list_get_at(children, i);
-        write_loops(writer, child, style);
+        if (resumes)
+            write_part(writer, child, i, style);
+        else
+            write_loops(writer, child, style);
         isl_ast_node_free(child);
     }
     isl_ast_node_list_free(children);

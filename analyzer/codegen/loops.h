@@ -19,6 +19,7 @@ struct statement {
     const char *comment;
     /* `rings` is NULL unless the statement is all that its loop holds. */
     void (*write)(const struct statement *statement, struct rings *rings);
+    bool suspends; /* the function may return here, and is then resumed here (see program.h) */
 };
 
 struct loop_style {

@@ -108,8 +108,8 @@ static bool happens_in(const struct action *action, enum epoch epoch, enum phase
 }
 
 /*
- * Leaves a node only its own computations. This stands below the loops over time, which must be the
- * same on all processors: in OpenCL they have to meet at the very same barrier.
+ * Leaves a node only its own computations. This stands below the loops over time, which isl would
+ * otherwise split by the node's coordinates, with a copy of the messages in each piece.
  */
 static isl_schedule *only_own(const struct printing *printing, isl_schedule *schedule)
 {

@@ -113,7 +113,7 @@ struct visit {
 static void write_visits(struct printing *printing,
                          void (*write)(const struct statement *, struct rings *))
 {
-    struct visit visit = {{rank_of(printing), coordinate_names(printing, "q"), NULL, write},
+    struct visit visit = {{rank_of(printing), coordinate_names(printing, "q"), NULL, write, false},
                           printing};
     isl_set *all = statement_domain(isl_set_copy(printing->plan->processors), &visit.statement);
     isl_ast_build *build = loops_start(isl_set_universe(isl_space_params(isl_set_get_space(all))),
@@ -161,6 +161,20 @@ static void write_coordinate_test(const struct statement *statement, struct ring
     write_close(writer);
 }
 
+/* An element is called again for each value that is exchanged. */
+static void write_coordinates_once(struct printing *printing, const char *const *names)
+{
+    struct writer *writer = &printing->writer;
+    writer->places = writer->kept_places = rank_of(printing);
+    write_open(writer, "if (!PARE_RESUMING)");
+    write_visits(printing, write_coordinate_test);
+    for (int i = 0; i < rank_of(printing); i++)
+        write_line(writer, "PARE_PLACE(%d) = %s;", i, names[i]);
+    write_close(writer);
+    for (int i = 0; i < rank_of(printing); i++)
+        write_line(writer, "%s = PARE_PLACE(%d);", names[i], i);
+}
+
 void write_own_coordinates(struct printing *printing)
 {
     struct writer *writer = &printing->writer;
@@ -172,7 +186,10 @@ void write_own_coordinates(struct printing *printing)
         write_line(writer, "pare_index %s = 0;", names[i]);
         index_declare(writer, names[i], coordinate_size(printing, i));
     }
-    write_visits(printing, write_coordinate_test);
+    if (printing->is_element)
+        write_coordinates_once(printing, names);
+    else
+        write_visits(printing, write_coordinate_test);
     for (int i = 0; i < rank_of(printing); i++)
         write_line(writer, "(void)%s;", names[i]);
 }

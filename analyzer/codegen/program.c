@@ -126,6 +126,8 @@ static char *types_text(struct printing *printing)
         fputc('\n', writer->out);
         write_memory_type(writer, printing->plan);
     }
+    if (printing->is_element)
+        write_line(writer, "\n#define PARE_PLACES %d", writer->places);
     const char *memory = capture_finish(writer, &capture);
     return format("/* Wide enough for every index at these sizes. */\ntypedef %s pare_index;\n%s",
                   writer->largest < INT32_MAX ? "int32_t" : "int64_t", memory);
@@ -161,7 +163,9 @@ bool program_print(const struct plan *plan, enum walker walker, struct program *
                    struct diagnostics *diagnostics)
 {
     *program = (struct program){0};
-    struct printing printing = {.plan = plan, .walker = walker};
+    struct printing printing = {.plan = plan,
+                                .walker = walker == WALKER_ELEMENT ? WALKER_NODE : walker,
+                                .is_element = walker == WALKER_ELEMENT};
     bool is_printed =
         host_arrays_find(plan->model, &printing.arrays, &printing.writer.arena, diagnostics) &&
         processors_start(&printing, diagnostics) && print(&printing, program, diagnostics);

@@ -1,7 +1,7 @@
 /*
  * Prints a plan as C99 that is also OpenCL C. All processors run one text, and the host another.
  * Both walk the same messages in the same order, whoever sends or needs them, so that frames need
- * no addresses and the way through a message never depends on who walks it.
+ * no addresses.
  *
  * Before the `code`, a back end includes targets/runtime/pare_arithmetic.h, and defines:
  *
@@ -27,6 +27,12 @@ enum walker {
     /* static void pare_run_node(PARE_LOCAL struct pare_memory *memory, pare_link link, int number)
      */
     WALKER_NODE,
+    /*
+     * The same function, for a PARE_MOVE that may return from it on the route PARE_VALUES. Called
+     * again with PARE_RESUMING true, it goes straight back to that move, which must make it false.
+     * PARE_PLACE(n), for n below PARE_PLACES, must be a pare_index that lasts between the calls.
+     */
+    WALKER_ELEMENT,
     /* static void pare_run_host(pare_link link, ARRAYS), with the parameters of arrays.h */
     WALKER_HOST,
     /*

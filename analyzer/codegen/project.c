@@ -119,7 +119,8 @@ static bool add_walker(struct project *project, enum walker walker, const char *
 
 static bool add_steps(struct project *project)
 {
-    return add_walker(project, WALKER_NODE, "node_steps.h",
+    bool is_kernel = project->fit->setup.backend == BACKEND_OPENCL;
+    return add_walker(project, is_kernel ? WALKER_ELEMENT : WALKER_NODE, "node_steps.h",
                       "The buffers and steps of a processor.") &&
            add_walker(project, WALKER_HOST, "host_steps.h",
                       "The host's part in each step: sending inputs and taking results.");

@@ -36,6 +36,8 @@ struct writer {
     struct arena arena;
     struct index_name *scope;
     double largest; /* of any index so far */
+    int places;     /* how many of PARE_PLACE are in use, of which `kept_places` for good */
+    int kept_places;
     bool calls[INDEX_FUNCTION_COUNT];
 };
 

@@ -4,7 +4,6 @@ import math
 import re
 
 import pytest
-import yaml
 from support.generated import SWEEP, Generated, bundled_mappings, statistics
 from support.program import MODELS
 from support.random_models import random_model, write_inputs
@@ -16,12 +15,11 @@ FLAGS = [] if SWEEP else ["CFLAGS=-O0"]
 
 def analysed_traffic(program, mapping):
     """Of the mapping as it was folded for the target."""
-    model = yaml.load(program.model.read_text(), yaml.BaseLoader)
-    folded = re.search(r"folded to fit: +(.*)", (program.folder / "README.md").read_text())
-    if folded:
-        model["mappings"][mapping] = model["mappings"][mapping] | yaml.safe_load(f"{{{folded[1]}}}")
+    folded = re.search(r"folded to fit: +(.*), (fold.*)", (program.folder / "README.md").read_text())
+    head = f"\n  {mapping}:\n"
     path = program.scratch / "folded.yaml"
-    path.write_text(yaml.dump(model, sort_keys=False, width=1000))
+    lines = f"    {folded[1]}\n    {folded[2]}\n" if folded else ""
+    path.write_text(program.model.read_text().replace(head, head + lines))
     (figures,) = program.pare.json("simulate", path, "--mapping", mapping, *program.sizes)[
         "mappings"
     ]

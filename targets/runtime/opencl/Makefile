@@ -12,8 +12,6 @@ include common.mk
 
 STRICT += -DPARE_OTHER_LIBRARY
 export PARE_DEVICE = $(DEVICE)
-# PoCL's default takes time exponential in the number of barriers under conditions.
-export POCL_WORK_GROUP_METHOD ?= cbs
 LAUNCH = $(BUILD)/host
 
 all: $(BUILD)/host

@@ -71,15 +71,16 @@ static void require_size(cl_device_id device, size_t longest_stream)
     size_t most_items = 0;
     clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof most_items, &most_items, NULL);
     require_room(device, "work-items in a group", PARE_NODES, most_items);
-    require_room(device, "bytes of local memory",
-                 (uint64_t)PARE_NODES * (PARE_ALLOCATED_BYTES - PARE_RUNTIME_BYTES) +
-                     PARE_RUNTIME_BYTES,
+    require_room(device, "bytes of local memory", (uint64_t)PARE_NODES * PARE_ALLOCATED_BYTES,
                  property(device, CL_DEVICE_LOCAL_MEM_SIZE));
     require_room(device, "bytes in one buffer", longest_stream,
                  property(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
 }
 
-/* Gives the options for the kernel's compiler, if the device can round as the model says. */
+/*
+ * Gives the options for the kernel's compiler, if the device can round as the model says. Clang
+ * warns of each `&&` in OpenCL C that has a constant in it, so warnings are off.
+ */
 static const char *require_arithmetic(cl_device_id device)
 {
     const uint64_t ieee = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
@@ -92,7 +93,7 @@ static const char *require_arithmetic(cl_device_id device)
         pare_error("the device does not round f32 as IEEE 754 does: pick another with DEVICE=n");
         exit(EXIT_FAILURE);
     }
-    return is_exact ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+    return is_exact ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
 }
 
 static char *read_kernel(void)
