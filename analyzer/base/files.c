@@ -107,3 +107,11 @@ bool file_write(const char *path, const char *bytes, size_t length, struct diagn
     free(real);
     return done;
 }
+
+bool is_same_file(const char *path, const char *other)
+{
+    struct stat a;
+    struct stat b;
+    return path && other && stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}

@@ -17,4 +17,7 @@ const struct source *source_read(const char *path, size_t limit, struct arena *a
 bool file_write(const char *path, const char *bytes, size_t length,
                 struct diagnostics *diagnostics);
 
+/* Whether both name one regular file. Either may be NULL. */
+bool is_same_file(const char *path, const char *other);
+
 #endif

@@ -122,6 +122,7 @@ static const struct option_spec options[] = {
     {.name = "--effort",
      .value = "N",
      .help = "let formulas take N times the work; 0 for numbers alone"},
+    LCCP_OPTION,
     {0},
 };
 

@@ -127,6 +127,7 @@ static const struct option_spec options[] = {
     {.name = "--backend", "NAME", "c, bus, mpi or opencl (default: by the target's kind)"},
     {.name = "--largest", "PARAMETER", "also find the largest value at which each mapping fits"},
     {.name = "--period", "TIME", "also hold the estimated run time to this, such as 1ms"},
+    LCCP_OPTION,
     {0},
 };
 

@@ -14,6 +14,9 @@ struct option_spec {
     bool required;
 };
 
+/* A command with this among its options is given the model after LCCP. */
+#define LCCP_OPTION {.name = "--lccp", .help = "first remove all recomputation, as 'pare lccp' does"}
+
 struct invocation;
 
 struct command {
@@ -59,5 +62,6 @@ extern const struct command eval_command;
 extern const struct command check_command;
 extern const struct command targets_command;
 extern const struct command generate_command;
+extern const struct command lccp_command;
 
 #endif

@@ -8,7 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* JSON has no numbers for NaN and the infinities, so they are text. */
 static json_object *json_number(struct number number)
@@ -63,14 +62,6 @@ static void write_results(struct invocation *call, const struct data *data, enum
     else if (!path)
         fputs(text, call->out);
     free(text);
-}
-
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat a;
-    struct stat b;
-    return path && other && stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 /* Gives false after a message. */

@@ -99,6 +99,7 @@ static const struct option_spec options[] = {
     {"--target", "TARGET", "a target file, or a name from 'pare targets'", .required = true},
     {.name = "--backend", "NAME", "c, bus, mpi or opencl (default: bus or opencl, by the target)"},
     {"--output", "DIR", "the folder to write", .alias = "-o", .required = true},
+    LCCP_OPTION,
     {0},
 };
 

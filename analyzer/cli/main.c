@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "cli/options.h"
 #include "count/count.h"
+#include "transform/lccp/lccp.h"
 
 #include <errno.h>
 #include <isl/options.h>
@@ -18,6 +19,7 @@
 static const struct command *const commands[] = {
     &analyze_command, &simulate_command, &eval_command,
     &check_command,   &targets_command,  &generate_command,
+    &lccp_command,
 };
 
 static void print_overview(FILE *out)
@@ -66,7 +68,11 @@ static struct model *load_model(struct invocation *call)
     struct model *model = model_load(call->ctx, call->model_path, &choices, &call->diagnostics);
     free(settings);
     free(mappings);
-    return model;
+    if (!model || !option_value(call, "--lccp", 0))
+        return model;
+    struct model *changed = lccp_model(model, &call->diagnostics);
+    model_free(model);
+    return changed;
 }
 
 bool require_mappings(struct invocation *call)

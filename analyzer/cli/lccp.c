@@ -1,0 +1,81 @@
+/* pare lccp: the model without recomputation, and what its buffers cost. */
+#include "report/lccp.h"
+#include "base/files.h"
+#include "cli/command.h"
+
+static void write_results(struct invocation *call, const struct lccp *lccp)
+{
+    const char *path = option_value(call, "--output", 0);
+    const struct source *text = lccp->model->source;
+    struct lccp_figures *figures = lccp_figures_find(call->model, lccp, &call->limits);
+    if (!path || file_write(path, text->text, text->length, &call->diagnostics)) {
+        if (call->json)
+            json_print(lccp_json(figures), call->out);
+        else
+            lccp_print(figures, call->out);
+    }
+    lccp_figures_free(figures);
+}
+
+/* Gives false after a message. */
+static bool check_options(struct invocation *call)
+{
+    const char *output = option_value(call, "--output", 0);
+    const char *target = option_value(call, "--target", 0);
+    if (is_same_file(output, call->model_path) || is_same_file(output, target)) {
+        report_error(&call->diagnostics, NOWHERE, "-o would overwrite '%s', which this run reads",
+                     output);
+        report_remedy(&call->diagnostics, "choose another name");
+    } else if (!target && option_value(call, "--backend", 0)) {
+        report_error(&call->diagnostics, NOWHERE, "--backend needs --target");
+    }
+    return call->diagnostics.errors == 0;
+}
+
+static enum pare_status run(struct invocation *call)
+{
+    if (!check_options(call))
+        return PARE_BAD_INPUT;
+    const char *name = option_value(call, "--target", 0);
+    struct target *target = name ? target_load(name, &call->diagnostics) : NULL;
+    struct lccp_options options = {
+        .reassociates = option_value(call, "--reassociate", 0) != NULL,
+        .target = target,
+        .limits = &call->limits,
+    };
+    if (target)
+        backend_choose(option_value(call, "--backend", 0), target, &options.backend,
+                       &call->diagnostics);
+    struct lccp *lccp =
+        call->diagnostics.errors ? NULL : lccp_run(call->model, &options, &call->diagnostics);
+    if (lccp && options.reassociates)
+        report_warning(&call->diagnostics, NOWHERE,
+                       "--reassociate changes rounding, so float results may differ");
+    if (lccp)
+        write_results(call, lccp);
+    lccp_free(lccp);
+    target_free(target);
+    return PARE_OK;
+}
+
+static const struct option_spec options[] = {
+    {"--output", "FILE", "write the new model here (default: only report)", .alias = "-o"},
+    {.name = "--target", "TARGET", "keep only the temporaries that pay and fit on this target"},
+    {.name = "--backend", "NAME", "the back end that must fit (default: by the target's kind)"},
+    {.name = "--reassociate", .help = "also reorder sums and products; this changes rounding"},
+    {0},
+};
+
+const struct command lccp_command = {
+    .name = "lccp",
+    .summary = "compute each value once, and show what the buffers cost",
+    .details =
+        "Finds the terms that have the same value in different iterations or equations, and\n"
+        "writes a model that computes each once, into a temporary. Its mappings are extended\n"
+        "to the temporaries, and its results are the same to the last bit.",
+    .example = "pare lccp models/powers.yaml -o once.yaml\n"
+               "  pare lccp models/black-hole.yaml --target can -o once.yaml",
+    .reads_model = true,
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,156 @@
+#include "report/lccp.h"
+#include "report/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char *count_or_gap(isl_val *count)
+{
+    return count ? text_count(count) : format("?");
+}
+
+static void print_operations(const struct lccp_figures *figures, FILE *out)
+{
+    static const char *const stages[] = {"before", "after"};
+    const struct model *model = figures->lccp->model;
+    char *name = text_printable(model->name);
+    fprintf(out, "Operations of %s", name);
+    free(name);
+    for (int i = 0; i < model->parameter_count; i++)
+        fprintf(out, "%s%s=%" PRId64, i ? ", " : " at ", model->parameters[i].name,
+                model->parameters[i].value);
+    fputc('\n', out);
+    struct table table = {.alignment = "lrl"};
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        const char *formula = model->parameter_count > 0 ? figures->formulas[stage] : NULL;
+        table_add(&table, "%s", stages[stage]);
+        table_take(&table, text_count(figures->operations[stage]));
+        table_add(&table, "%s", formula ? formula : "");
+    }
+    table_print(&table, 2, out);
+}
+
+static void print_definitions(const struct lccp *lccp, FILE *out)
+{
+    fputs("\nTemporaries\n", out);
+    for (int i = 0; i < lccp->temporary_count; i++)
+        for (int j = 0; j < lccp->model->equation_count; j++)
+            if (lccp->model->equations[j].variable == lccp->temporaries[i].variable)
+                fprintf(out, "  %s\n", lccp->model->equations[j].text);
+}
+
+static char *traffic_change(const struct storage *storage)
+{
+    isl_val *change = storage_traffic_change(storage);
+    char *size = NULL;
+    const char *sign = !change || isl_val_is_zero(change) ? "" : isl_val_is_neg(change) ? "-" : "+";
+    change = isl_val_abs(change);
+    size = count_or_gap(change);
+    char *text = format("%s%s", sign, size);
+    free(size);
+    isl_val_free(change);
+    return text;
+}
+
+/* `effect` is NULL without a mapping. */
+static void print_sizes(const struct lccp_figures *figures, const struct mapping_effect *effect,
+                        FILE *out)
+{
+    static const char *const headings[] = {"",           "type",      "per iteration", "per value",
+                                           "contracted", "allocated", "broadcasts"};
+    struct table table = {.alignment = effect ? "llrrrrr" : "llrr"};
+    table_add_row(&table, headings);
+    for (int i = 0; i < figures->lccp->temporary_count; i++) {
+        const struct variable *variable = figures->lccp->temporaries[i].variable;
+        table_add(&table, "%s", variable->name);
+        table_add(&table, "%s", type_facts[variable->type].name);
+        table_take(&table, text_count(figures->iterations[i]));
+        table_take(&table, text_count(figures->values[i]));
+        if (!effect)
+            continue;
+        table_take(&table, count_or_gap(effect->storages[i].peak));
+        table_take(&table, count_or_gap(effect->storages[i].cells));
+        table_take(&table, traffic_change(&effect->storages[i]));
+    }
+    table_print(&table, 2, out);
+}
+
+static void print_change(const char *label, isl_val *const values[STAGE_COUNT], FILE *out)
+{
+    char *before = count_or_gap(values[STAGE_BEFORE]);
+    char *after = count_or_gap(values[STAGE_AFTER]);
+    fprintf(out, "%s %s -> %s", label, before, after);
+    free(before);
+    free(after);
+}
+
+static bool is_repeated(const struct mapping_effect *effect, int position)
+{
+    struct lccp_edge own = effect->edges[position];
+    for (const struct lccp_edge *edge = effect->edges; edge < effect->edges + position; edge++)
+        if (edge->class == own.class && edge->dependence->variable == own.dependence->variable &&
+            edge->dependence->equation->variable == own.dependence->equation->variable)
+            return true;
+    return false;
+}
+
+static void print_edges(const struct mapping_effect *effect, FILE *out)
+{
+    for (enum edge_class class = 0; class < CLASS_COUNT; class++) {
+        int printed = 0;
+        for (int i = 0; i < effect->edge_count; i++) {
+            const struct dependence *dependence = effect->edges[i].dependence;
+            if (effect->edges[i].class != class || is_repeated(effect, i))
+                continue;
+            if (printed++ == 0)
+                fprintf(out, "  %s edges:", edge_class_names[class]);
+            fprintf(out, "%s %s -> %s", printed > 1 ? "," : "", dependence->variable->name,
+                    dependence->equation->variable->name);
+        }
+        fputs(printed > 0 ? "\n" : "", out);
+    }
+}
+
+static void print_mapping(const struct lccp_figures *figures, int position, FILE *out)
+{
+    const struct mapping *mapping = &figures->lccp->model->mappings[position];
+    const struct mapping_effect *effect = &figures->effects[position];
+    char *name = text_printable(mapping->name);
+    fprintf(out, "\nCells under '%s'\n", name);
+    free(name);
+    print_sizes(figures, effect, out);
+    print_change("  peak bytes", effect->peak_bytes, out);
+    print_change(", broadcasts", effect->broadcasts, out);
+    print_change(", input broadcasts", effect->input_broadcasts, out);
+    fputc('\n', out);
+    if (mapping->processor_rank > 0)
+        print_edges(effect, out);
+}
+
+void lccp_print(const struct lccp_figures *figures, FILE *out)
+{
+    const struct lccp *lccp = figures->lccp;
+    print_operations(figures, out);
+    if (lccp->temporary_count > 0)
+        print_definitions(lccp, out);
+    else if (lccp->refusal_count == 0)
+        fputs("\nNo value is computed twice.\n", out);
+    for (int i = 0; figures->effects && i < lccp->model->mapping_count; i++)
+        print_mapping(figures, i, out);
+    if (figures->effects) {
+        fputs("\nContracted: the most values that one processor holds at once. Allocated: the cells of\n"
+              "its buffers there. Broadcasts: the change for it and its operands.\n",
+              out);
+    } else if (lccp->temporary_count > 0) {
+        fputs("\nCells\n", out);
+        print_sizes(figures, NULL, out);
+        fputs("\nContracted sizes and traffic depend on a mapping, and the model has none.\n", out);
+    }
+    fputs(lccp->refusal_count > 0 ? "\nLeft to be recomputed\n" : "", out);
+    for (int i = 0; i < lccp->refusal_count; i++) {
+        char *reason = text_printable(lccp->refusals[i].reason);
+        fprintf(out, "  %s\n    %s\n", lccp->refusals[i].expression, reason);
+        free(reason);
+    }
+}

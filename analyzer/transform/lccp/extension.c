@@ -1,0 +1,196 @@
+#include "transform/lccp/extension.h"
+
+#include "model/write.h"
+#include "transform/lccp/geometry.h"
+#include "transform/lccp/placement.h"
+#include "transform/lccp/rewrite.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The rules of one temporary, as they are made. */
+struct rule_maker {
+    struct arena *arena;
+    const struct variable *variable;
+    uint64_t replicated; /* a bit for each coordinate that is "*" */
+    struct assignment *assignment;
+};
+
+static struct expr *take_text(struct arena *arena, char *text)
+{
+    struct expr *expr = expr_of_text(arena, text);
+    free(text);
+    return expr;
+}
+
+/* Adds a rule for `elements`, and gives its coordinates to be filled in. */
+static struct expr **add_rule(const struct rule_maker *maker, isl_set *elements, int rank)
+{
+    const struct variable *variable = maker->variable;
+    isl_multi_aff *itself = isl_multi_aff_identity_on_domain_space(isl_set_get_space(elements));
+    elements = isl_set_gist(isl_set_coalesce(elements), isl_set_copy(variable->elements));
+    char *element = write_element(variable->name, itself, variable->indices);
+    char *condition = write_condition(elements, variable->indices);
+    struct rule *rule = &maker->assignment->rules[maker->assignment->rule_count++];
+    rule->text = arena_format(maker->arena, "%s%s%s", element, *condition ? " for " : "", condition);
+    rule->coordinates = arena_allocate(maker->arena, (size_t)rank + 1, sizeof *rule->coordinates);
+    free(element);
+    free(condition);
+    isl_set_free(elements);
+    isl_multi_aff_free(itself);
+    return rule->coordinates;
+}
+
+static isl_stat add_piece(isl_set *elements, isl_multi_aff *vector, void *context)
+{
+    const struct rule_maker *maker = context;
+    vector = isl_multi_aff_gist(vector, isl_set_copy(elements));
+    struct expr **coordinates = add_rule(maker, elements, isl_multi_aff_size(vector));
+    for (int i = 0; i < isl_multi_aff_size(vector); i++) {
+        isl_aff *coordinate = isl_multi_aff_get_at(vector, i);
+        coordinates[i] = take_text(maker->arena, write_aff(coordinate, maker->variable->indices));
+        isl_aff_free(coordinate);
+    }
+    isl_multi_aff_free(vector);
+    return isl_stat_ok;
+}
+
+/* One coordinate as a formula, which may be a min or max; NULL if there is none. */
+static char *write_coordinate(isl_map *vectors, int position, const struct variable *variable)
+{
+    unsigned later = (unsigned)(isl_map_dim(vectors, isl_dim_out) - position - 1);
+    isl_map *own = isl_map_project_out(isl_map_copy(vectors), isl_dim_out, (unsigned)position + 1, later);
+    isl_pw_multi_aff *function =
+        fewest_pieces(isl_map_project_out(own, isl_dim_out, 0, (unsigned)position));
+    isl_pw_aff *coordinate = isl_pw_multi_aff_get_at(function, 0);
+    char *text = write_pw_aff(coordinate, variable->indices);
+    isl_pw_aff_free(coordinate);
+    isl_pw_multi_aff_free(function);
+    return text;
+}
+
+static bool add_single_rule(const struct rule_maker *maker, isl_map *vectors)
+{
+    int rank = isl_map_dim(vectors, isl_dim_out);
+    struct expr **coordinates = add_rule(maker, isl_set_copy(maker->variable->elements), rank);
+    for (int i = 0; i < rank; i++) {
+        char *text = write_coordinate(vectors, i, maker->variable);
+        if (!text) {
+            maker->assignment->rule_count = 0;
+            return false;
+        }
+        coordinates[i] = take_text(maker->arena, text);
+    }
+    return true;
+}
+
+/* Gives an assignment its rules, from its map. */
+static void make_rules(struct rule_maker maker)
+{
+    struct assignment *assignment = maker.assignment;
+    isl_map *vectors = isl_map_copy(assignment->map);
+    int rank = isl_map_dim(vectors, isl_dim_out);
+    for (unsigned i = 0; i < (unsigned)rank; i++)
+        if (maker.replicated >> i & 1)
+            vectors = isl_map_fix_si(isl_map_eliminate(vectors, isl_dim_out, i, 1), isl_dim_out, i, 0);
+    isl_pw_multi_aff *function = fewest_pieces(isl_map_copy(vectors));
+    int pieces = isl_pw_multi_aff_n_piece(function);
+    assignment->rules = arena_allocate(maker.arena, (size_t)pieces + 1, sizeof *assignment->rules);
+    if (pieces == 1 || !add_single_rule(&maker, vectors))
+        isl_pw_multi_aff_foreach_piece(function, add_piece, &maker);
+    for (int i = 0; i < assignment->rule_count; i++)
+        for (int j = 0; j < rank; j++)
+            if (maker.replicated >> j & 1)
+                assignment->rules[i].coordinates[j] = expr_of_text(maker.arena, "*");
+    isl_pw_multi_aff_free(function);
+    isl_map_free(vectors);
+}
+
+static void append_coordinate(struct arena *arena, struct assignment *schedule, int rank, int value)
+{
+    struct rule *rules = arena_allocate(arena, (size_t)schedule->rule_count, sizeof *rules);
+    for (int i = 0; i < schedule->rule_count; i++) {
+        rules[i] = schedule->rules[i];
+        rules[i].coordinates = arena_allocate(arena, (size_t)rank + 1, sizeof(struct expr *));
+        memcpy(rules[i].coordinates, schedule->rules[i].coordinates,
+               (size_t)rank * sizeof(struct expr *));
+        rules[i].coordinates[rank] = take_text(arena, format("%d", value));
+    }
+    schedule->rules = rules;
+}
+
+/* The model's own variables come last in a time, and each temporary just before its readers. */
+static void append_turns(const struct extension *extension, struct mapping *mapping)
+{
+    const struct model *model = extension->model;
+    int *leads = allocate((size_t)model->variable_count, sizeof *leads);
+    int longest = 0;
+    for (int i = model->dependence_count; i-- > 0;) {
+        int read = model->dependences[i].variable->position;
+        int lead = leads[model->dependences[i].equation->variable->position] + 1;
+        if (extension->is_temporary[read] && lead > leads[read])
+            leads[read] = lead;
+        if (leads[read] > longest)
+            longest = leads[read];
+    }
+    for (int i = 0; i < model->variable_count; i++)
+        append_coordinate(extension->arena, &mapping->schedules[i], mapping->time_rank,
+                          longest - leads[i]);
+    mapping->time_rank++;
+    free(leads);
+}
+
+/* The mapping as it stands, by the variables of the new model. */
+static struct mapping carry_over(const struct extension *extension, const struct mapping *old)
+{
+    const struct model *model = extension->model;
+    size_t count = (size_t)model->variable_count;
+    struct mapping mapping = *old;
+    mapping.schedules = arena_allocate(extension->arena, count, sizeof *mapping.schedules);
+    mapping.allocations = arena_allocate(extension->arena, count, sizeof *mapping.allocations);
+    mapping.schemes = arena_allocate(extension->arena, count, sizeof *mapping.schemes);
+    for (size_t i = 0, next = 0; i < count; i++) {
+        if (extension->is_temporary[i])
+            continue;
+        mapping.schedules[i] = old->schedules[next];
+        mapping.allocations[i] = old->allocations[next];
+        mapping.schemes[i] = old->schemes[next++];
+    }
+    return mapping;
+}
+
+/* A temporary is sent again in each period if an operand is, which is the price of a small buffer. */
+static void inherit_schemes(const struct extension *extension, struct mapping *mapping)
+{
+    for (int i = 0; i < extension->model->dependence_count; i++) {
+        const struct dependence *dependence = &extension->model->dependences[i];
+        int reader = dependence->equation->variable->position;
+        struct scheme scheme = mapping->schemes[dependence->variable->position];
+        if (extension->is_temporary[reader] && scheme.is_lazy &&
+            scheme.period_rank >= mapping->schemes[reader].period_rank)
+            mapping->schemes[reader] = scheme;
+    }
+}
+
+struct mapping mapping_extend(const struct extension *extension, const struct mapping *old)
+{
+    const struct model *model = extension->model;
+    struct mapping mapping = carry_over(extension, old);
+    uint64_t *replicated = allocate((size_t)model->variable_count, sizeof *replicated);
+    temporaries_place(extension, &mapping, replicated);
+    for (int i = 0; i < model->variable_count; i++) {
+        if (!extension->is_temporary[i])
+            continue;
+        struct rule_maker maker = {extension->arena, &model->variables[i], 0, &mapping.schedules[i]};
+        make_rules(maker);
+        maker.replicated = replicated[i];
+        maker.assignment = &mapping.allocations[i];
+        make_rules(maker);
+        mapping.schedules[i].map = isl_map_free(mapping.schedules[i].map);
+        mapping.allocations[i].map = isl_map_free(mapping.allocations[i].map);
+    }
+    free(replicated);
+    append_turns(extension, &mapping);
+    inherit_schemes(extension, &mapping);
+    return mapping;
+}

@@ -1,0 +1,22 @@
+/* Extends a mapping to the temporaries. */
+#ifndef PARE_TRANSFORM_LCCP_EXTENSION_H
+#define PARE_TRANSFORM_LCCP_EXTENSION_H
+
+#include "model/model.h"
+#include "model/target.h"
+
+struct extension {
+    const struct model *model; /* with the temporaries, each before its readers; no mappings */
+    const bool *is_temporary;  /* by its variables */
+    const struct target *target; /* NULL: each value goes to the processor of its first reader */
+    struct arena *arena;
+};
+
+/*
+ * Gives a mapping of `model` that is fit for `model_write` alone: it has rules but no maps. Its
+ * schedule has one more coordinate, in which a value of a temporary comes just before the earliest
+ * computation that reads it. That is legal, as all that the value reads was read there before.
+ */
+struct mapping mapping_extend(const struct extension *extension, const struct mapping *mapping);
+
+#endif

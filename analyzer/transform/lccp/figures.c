@@ -1,0 +1,280 @@
+#include "transform/lccp/figures.h"
+
+#include "analysis/peaks.h"
+#include "analysis/traffic.h"
+#include "base/channel.h"
+#include "count/count.h"
+#include "transform/lccp/operations.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Of each job (see base/effort.h). The model has been made by then, and must not wait for long. */
+#define MOST_WORK 50000000
+
+/* Each mapping has a job for each of these. */
+enum part {
+    PART_TRAFFIC,
+    PART_PEAKS,
+    PART_CELLS,
+    PART_TOTALS,
+    PART_COUNT,
+};
+
+isl_val *planned_cells(const struct plan *plan, const struct variable *variable)
+{
+    isl_val *bytes = isl_val_zero(plan->model->ctx);
+    bool *is_counted = allocate((size_t)plan->buffer_count + 1, sizeof *is_counted);
+    for (int i = 0; i < plan->holding_count; i++) {
+        const struct holding *holding = &plan->holdings[i];
+        if (holding->variable != variable || is_counted[holding->buffer])
+            continue;
+        is_counted[holding->buffer] = true;
+        bytes = isl_val_add(bytes, isl_val_copy(plan->buffers[holding->buffer].bytes));
+    }
+    free(is_counted);
+    return isl_val_div_ui(bytes, (unsigned long)type_facts[variable->type].bytes);
+}
+
+isl_val *storage_traffic_change(const struct storage *storage)
+{
+    isl_val *const *operands = storage->operand_broadcasts;
+    return isl_val_add(isl_val_copy(storage->broadcasts),
+                       isl_val_sub(isl_val_copy(operands[STAGE_AFTER]),
+                                   isl_val_copy(operands[STAGE_BEFORE])));
+}
+
+/* Of the variable that has this name. */
+static isl_val *broadcasts_of(const struct spacetime *spacetime, const char *name)
+{
+    /* The traffic of a model that reads nothing else. */
+    struct model model = *spacetime->model;
+    model.dependences = allocate((size_t)model.dependence_count + 1, sizeof *model.dependences);
+    model.dependence_count = 0;
+    for (int i = 0; i < spacetime->model->dependence_count; i++)
+        if (strcmp(spacetime->model->dependences[i].variable->name, name) == 0)
+            model.dependences[model.dependence_count++] = spacetime->model->dependences[i];
+    struct spacetime alone = *spacetime;
+    alone.model = &model;
+    bool is_input = model.dependence_count > 0 && model.dependences->variable->is_input;
+    isl_val *count = tally_value(&alone, is_input ? TALLY_INPUT_BROADCASTS : TALLY_BROADCASTS);
+    free(model.dependences);
+    return count;
+}
+
+static bool is_temporary(const struct lccp *lccp, const struct variable *variable)
+{
+    for (int i = 0; i < lccp->temporary_count; i++)
+        if (lccp->temporaries[i].variable == variable)
+            return true;
+    return false;
+}
+
+static isl_val *operand_broadcasts(const struct lccp *lccp, const struct variable *temporary,
+                                   const struct spacetime *spacetime)
+{
+    const struct model *model = lccp->model;
+    isl_val *total = isl_val_zero(model->ctx);
+    bool *is_counted = allocate((size_t)model->variable_count, sizeof *is_counted);
+    for (int i = 0; i < model->dependence_count; i++) {
+        const struct variable *operand = model->dependences[i].variable;
+        if (model->dependences[i].equation->variable != temporary || is_temporary(lccp, operand) ||
+            is_counted[operand->position])
+            continue;
+        is_counted[operand->position] = true;
+        total = isl_val_add(total, broadcasts_of(spacetime, operand->name));
+    }
+    free(is_counted);
+    return total;
+}
+
+static isl_val *peak_of(const struct spacetime *spacetime, const struct variable *variable)
+{
+    struct reads reads = reads_of_variable(spacetime, variable);
+    struct box box = peak_box(spacetime);
+    struct witness witness = {0};
+    isl_val *value = peak_of_reads(&reads, ROLE_ANY, box, &witness);
+    witness_free(witness);
+    box_free(box);
+    reads_free(reads);
+    return value;
+}
+
+/* The figures of a part, for the worker to send and the parent to receive. */
+static void pass_part(struct channel *channel, const struct lccp_figures *figures, int item)
+{
+    struct mapping_effect *effect = &figures->effects[item / PART_COUNT];
+    enum part part = item % PART_COUNT;
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        if (part == PART_TOTALS)
+            pass_value(channel, &effect->peak_bytes[stage]);
+        if (part != PART_TRAFFIC)
+            continue;
+        pass_value(channel, &effect->broadcasts[stage]);
+        pass_value(channel, &effect->input_broadcasts[stage]);
+        for (int i = 0; i < figures->lccp->temporary_count; i++)
+            pass_value(channel, &effect->storages[i].operand_broadcasts[stage]);
+    }
+    for (int i = 0; part != PART_TOTALS && i < figures->lccp->temporary_count; i++) {
+        struct storage *storage = &effect->storages[i];
+        pass_value(channel, part == PART_TRAFFIC ? &storage->broadcasts
+                            : part == PART_PEAKS ? &storage->peak
+                                                 : &storage->cells);
+    }
+}
+
+static void find_stage(const struct lccp_figures *figures, int mapping, enum part part,
+                       enum stage stage)
+{
+    const struct model *model = figures->models[stage];
+    struct mapping_effect *effect = &figures->effects[mapping];
+    struct spacetime *spacetime = spacetime_new(model, &model->mappings[mapping], GIVEN_SIZES);
+    struct plan *plan = part == PART_CELLS ? plan_new(model, spacetime->mapping) : NULL;
+    if (part == PART_TOTALS)
+        effect->peak_bytes[stage] = peak_bytes(spacetime);
+    if (part == PART_TRAFFIC) {
+        effect->broadcasts[stage] = tally_value(spacetime, TALLY_BROADCASTS);
+        effect->input_broadcasts[stage] = tally_value(spacetime, TALLY_INPUT_BROADCASTS);
+    }
+    for (int i = 0; i < figures->lccp->temporary_count; i++) {
+        const struct variable *temporary = figures->lccp->temporaries[i].variable;
+        struct storage *storage = &effect->storages[i];
+        if (part == PART_TRAFFIC)
+            storage->operand_broadcasts[stage] = operand_broadcasts(figures->lccp, temporary, spacetime);
+        if (part == PART_TRAFFIC && stage == STAGE_AFTER)
+            storage->broadcasts = broadcasts_of(spacetime, temporary->name);
+        if (part == PART_PEAKS)
+            storage->peak = peak_of(spacetime, temporary);
+        if (plan)
+            storage->cells = planned_cells(plan, temporary);
+    }
+    if (plan)
+        plan_free(plan);
+    spacetime_free(spacetime);
+}
+
+static void find_part(void *context, int item, FILE *answer)
+{
+    enum part part = item % PART_COUNT;
+    if (part == PART_TRAFFIC || part == PART_TOTALS)
+        find_stage(context, item / PART_COUNT, part, STAGE_BEFORE);
+    find_stage(context, item / PART_COUNT, part, STAGE_AFTER);
+    struct channel channel = channel_writing(answer);
+    pass_part(&channel, context, item);
+}
+
+static void find_edges(const struct lccp *lccp, int mapping, struct mapping_effect *effect)
+{
+    const struct model *model = lccp->model;
+    struct mapping unfolded = model->mappings[mapping];
+    unfolded.folds = NULL;
+    struct spacetime *spacetime = spacetime_new(model, &unfolded, GIVEN_SIZES);
+    for (int i = 0; i < model->dependence_count; i++) {
+        const struct dependence *dependence = &model->dependences[i];
+        if (!is_temporary(lccp, dependence->variable) &&
+            !is_temporary(lccp, dependence->equation->variable))
+            continue;
+        effect->edges = grow(effect->edges, (size_t)effect->edge_count, sizeof *effect->edges);
+        effect->edges[effect->edge_count++] =
+            (struct lccp_edge){dependence, edge_classify(spacetime, dependence)};
+    }
+    spacetime_free(spacetime);
+}
+
+static void find_effects(struct lccp_figures *figures, const struct limits *limits)
+{
+    const struct lccp *lccp = figures->lccp;
+    int count = lccp->model->mapping_count * PART_COUNT;
+    struct job *jobs = allocate((size_t)count, sizeof *jobs);
+    figures->effects = allocate((size_t)lccp->model->mapping_count, sizeof *figures->effects);
+    for (int i = 0; i < lccp->model->mapping_count; i++) {
+        figures->effects[i].storages = allocate((size_t)lccp->temporary_count, sizeof(struct storage));
+        find_edges(lccp, i, &figures->effects[i]);
+    }
+    for (int i = 0; i < count; i++)
+        jobs[i] = (struct job){.run = find_part, .context = figures, .item = i, .work = MOST_WORK};
+    jobs_run(jobs, (size_t)count, limits, "sizing buffers");
+    for (int i = 0; i < count; i++) {
+        struct channel channel = channel_reading(&jobs[i], lccp->model->ctx);
+        pass_part(&channel, figures, i);
+        free(jobs[i].answer);
+    }
+    free(jobs);
+}
+
+static isl_val *count_all(const struct model *model, isl_set_list *sets)
+{
+    isl_val *total = isl_val_zero(model->ctx);
+    for (int i = 0; i < isl_set_list_size(sets); i++)
+        total = isl_val_add(total, count_points(set_at_sizes(isl_set_list_get_at(sets, i), model)));
+    return total;
+}
+
+static char *operations_formula(const struct model *model)
+{
+    isl_pw_qpolynomial *function = isl_pw_qpolynomial_gist_params(operations_function(model), isl_set_copy(model->assumptions));
+    char *text = isl_pw_qpolynomial_to_str(function);
+    isl_pw_qpolynomial_free(function);
+    return text;
+}
+
+struct lccp_figures *lccp_figures_find(const struct model *original, const struct lccp *lccp,
+                                       const struct limits *limits)
+{
+    struct lccp_figures *figures = allocate(1, sizeof *figures);
+    *figures = (struct lccp_figures){
+        .models = {original, lccp->model},
+        .lccp = lccp,
+        .iterations = allocate((size_t)lccp->temporary_count + 1, sizeof(isl_val *)),
+        .values = allocate((size_t)lccp->temporary_count + 1, sizeof(isl_val *)),
+    };
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        figures->operations[stage] = checked(operations_value(figures->models[stage]));
+        figures->formulas[stage] = operations_formula(figures->models[stage]);
+    }
+    for (int i = 0; i < lccp->temporary_count; i++) {
+        const struct lccp_temporary *temporary = &lccp->temporaries[i];
+        isl_set *elements = set_at_sizes(isl_set_copy(temporary->variable->elements), lccp->model);
+        figures->iterations[i] = checked(count_all(original, temporary->iterations));
+        figures->values[i] = checked(count_points(elements));
+    }
+    if (lccp->temporary_count > 0 && lccp->model->mapping_count > 0)
+        find_effects(figures, limits);
+    return figures;
+}
+
+static void free_stages(isl_val *const values[STAGE_COUNT])
+{
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        isl_val_free(values[stage]);
+}
+
+void lccp_figures_free(struct lccp_figures *figures)
+{
+    int count = figures->lccp->temporary_count;
+    for (int m = 0; figures->effects && m < figures->lccp->model->mapping_count; m++) {
+        struct mapping_effect *effect = &figures->effects[m];
+        for (struct storage *storage = effect->storages; storage < effect->storages + count; storage++) {
+            isl_val_free(storage->peak);
+            isl_val_free(storage->cells);
+            isl_val_free(storage->broadcasts);
+            free_stages(storage->operand_broadcasts);
+        }
+        free_stages(effect->peak_bytes);
+        free_stages(effect->broadcasts);
+        free_stages(effect->input_broadcasts);
+        free(effect->storages);
+        free(effect->edges);
+    }
+    for (int i = 0; i < count; i++) {
+        isl_val_free(figures->iterations[i]);
+        isl_val_free(figures->values[i]);
+    }
+    free_stages(figures->operations);
+    free(figures->formulas[STAGE_BEFORE]);
+    free(figures->formulas[STAGE_AFTER]);
+    free(figures->iterations);
+    free(figures->values);
+    free(figures->effects);
+    free(figures);
+}
