@@ -79,10 +79,16 @@ static void define_arithmetic(FILE *out, const struct model *model)
         fputs("#define PARE_USES_MATH\n", out);
 }
 
+/* At sizes that leave nothing to compute, there is one idle node. */
+static long node_count(const struct fit *fit)
+{
+    return MAX(1, isl_val_get_num_si(fit->verdict.processors));
+}
+
 static void define_nodes(FILE *out, const struct fit *fit, uint32_t program_id)
 {
     const struct runtime_size *runtime = &fit->runtime;
-    define(out, "NODES", isl_val_get_num_si(fit->verdict.processors), NULL);
+    define(out, "NODES", node_count(fit), NULL);
     fputs("#define PARE_HOST PARE_NODES\n", out);
     define(out, "ALLOCATED_BYTES", isl_val_get_num_si(fit->verdict.allocated_bytes),
            "as `pare check` has it");
@@ -124,8 +130,7 @@ void config_print_make(FILE *out, const struct fit *fit)
 {
     struct arena arena = {0};
     fprintf(out, "NAME = %s\nNODES = %ld\nALLOCATED_BYTES = %ld\n",
-            identifier_text(&arena, fit->setup.model->name),
-            isl_val_get_num_si(fit->verdict.processors),
+            identifier_text(&arena, fit->setup.model->name), node_count(fit),
             isl_val_get_num_si(fit->verdict.allocated_bytes));
     arena_free(&arena);
 }

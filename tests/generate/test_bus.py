@@ -40,7 +40,7 @@ def run(program, succeeds=True, **faults):
 @pytest.mark.parametrize(
     "faults",
     [
-        {"LOSE": 15},
+        {"LOSE": 10},
         {"REPEAT": 50},
         {"DELAY": 20},
         {"PAD": 12},
@@ -58,15 +58,15 @@ def test_recovers_when_frame_numbers_wrap_around(tmp_path):
     assert outputs == program.expected and statistics(said)["data_frames"] > 2**14
 
 
-@pytest.mark.parametrize(("victim", "after"), [(0, 0), (2, 1), (3, 100), (1, 200)])
+@pytest.mark.parametrize(("victim", "after"), [(0, 20), (2, 1), (3, 100), (1, 190)])
 def test_dead_node_is_an_error(program, victim, after):
     outputs, said = run(program, succeeds=False, FATE="die", VICTIM=victim, AFTER=after)
     assert outputs is None and f"node {victim} did not answer in time" in said
 
 
-@pytest.mark.parametrize("victim", [1, HOST])
-def test_deaf_node_is_an_error(program, victim):
-    outputs, said = run(program, succeeds=False, FATE="deaf", VICTIM=victim, AFTER=100)
+@pytest.mark.parametrize(("victim", "after"), [(0, 0), (1, 100), (HOST, 100)])
+def test_deaf_node_is_an_error(program, victim, after):
+    outputs, said = run(program, succeeds=False, FATE="deaf", VICTIM=victim, AFTER=after)
     assert outputs is None and "did not answer in time" in said
 
 

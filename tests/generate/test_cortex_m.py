@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from support.generated import HAS_ALL_TOOLS, Generated, bundled_mappings, statistics
+from support.generated import HAS_ALL_TOOLS, Generated, bundled_mappings, statistics, write_target
 from support.program import MODELS
 from support.random_models import random_model
 
@@ -47,7 +47,8 @@ def test_data_of_bundled_mapping(released, tmp_path, model, mapping, sizes):
 @pytest.mark.parametrize("seed", range(3000, 3010))
 def test_data_of_random_model(released, tmp_path, seed):
     model = random_model(seed, mappings=1).write(tmp_path)
-    assert_promise_holds(Generated(released, tmp_path, model, "m1", "bus", target="can"))
+    target = write_target(tmp_path, processors=16, payload=8 + seed % 5 * 61)
+    assert_promise_holds(Generated(released, tmp_path, model, "m1", "bus", target=target))
 
 
 def test_data_with_every_library_function(released, tmp_path):

@@ -203,5 +203,5 @@ def test_check_notices_a_wrong_program(released, tmp_path):
     program = Generated(released, tmp_path, MODELS / "cholesky.yaml", "rows-on-4", "c", {"N": 9})
     assert program.make("check").stdout == "ok: 45 of 45 results are identical to the equations'\n"
     source = program.folder / "cholesky_run.c"
-    source.write_text(source.read_text().replace("sqrt(", "cbrt("))
+    source.write_text(source.read_text().replace("pare_sqrt_f64(", "cbrt("))
     assert "results differ" in program.make("check", succeeds=False).stderr

@@ -15,7 +15,9 @@ FLAGS = [] if SWEEP else ["CFLAGS=-O0"]
 
 def analysed_traffic(program, mapping):
     """Of the mapping as it was folded for the target."""
-    folded = re.search(r"folded to fit: +(.*), (fold.*)", (program.folder / "README.md").read_text())
+    folded = re.search(
+        r"folded to fit: +(.*), (fold.*)", (program.folder / "README.md").read_text()
+    )
     head = f"\n  {mapping}:\n"
     path = program.scratch / "folded.yaml"
     lines = f"    {folded[1]}\n    {folded[2]}\n" if folded else ""

@@ -34,7 +34,7 @@ def bundled_mappings():
     ]
 
 
-def write_target(folder, processors=6, memory="16 MiB", payload=None):
+def write_target(folder, processors=9, memory="16 MiB", payload=None):
     path = folder / "target.yaml"
     text = f"name: bench\nkind: cluster\nprocessors: {processors}\nmemory: {memory}\nreserved: 0\n"
     path.write_text(text + (f"bus: {{largest_payload: {payload}}}\n" if payload else ""))

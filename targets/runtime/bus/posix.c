@@ -38,7 +38,10 @@ void pare_port_stop(enum pare_problem problem, unsigned detail)
     if (detail != PARE_NODES)
         snprintf(who, sizeof who, "node %u", detail);
     if (problem == PARE_SILENT_NODE)
-        fprintf(stderr, "error: %s did not answer in time: it is down, or cut off the bus\n", who);
+        fprintf(stderr,
+                "error: %s did not answer in time: it, or one that it waits for, is down or "
+                "cut off the bus\n",
+                who);
     else if (problem == PARE_DIVISION_BY_ZERO)
         fprintf(stderr, "error: integer division by zero in equation %u\n", detail);
     else
