@@ -42,9 +42,31 @@ const char *action_comment(const struct action *action)
                 routes[action->transfer->route]);
 }
 
+/* Compilers vectorize a sum in a local variable, but not one in static memory. */
+static bool is_local_buffer(const struct printing *printing, int buffer)
+{
+    return printing->walker == WALKER_ARRAY && printing->grid.length == 1 &&
+           printing->plan->buffers[buffer].shape.axis_count == 0;
+}
+
+void write_local_buffers(struct printing *printing)
+{
+    const struct plan *plan = printing->plan;
+    for (int i = 0; i < plan->buffer_count; i++) {
+        if (!is_local_buffer(printing, i))
+            continue;
+        const char *name = buffer_name(&printing->writer, plan, i);
+        write_line(&printing->writer, "%s %s = 0; /* stands in for its cell, in a register */",
+                   type_facts[plan->buffers[i].type].c_name, name);
+        write_line(&printing->writer, "(void)%s;", name);
+    }
+}
+
 static const char *access_text(struct printing *printing, const char *const *processor,
                                struct access access, struct rings *rings)
 {
+    if (is_local_buffer(printing, access.buffer))
+        return buffer_name(&printing->writer, printing->plan, access.buffer);
     return TEXT("%s%s", memory_text(printing, processor),
                 cell_text(&printing->writer, printing->plan, access.buffer, access.cell, rings));
 }

@@ -8,6 +8,9 @@
 void write_action(const struct statement *statement, struct rings *rings);
 void write_delivery(const struct statement *statement, struct rings *rings);
 
+/* Declares the variables that take the place of single cells, if any do. */
+void write_local_buffers(struct printing *printing);
+
 const char *action_comment(const struct action *action);
 
 /* The host's array for the variable of an action that sends inputs or results. */

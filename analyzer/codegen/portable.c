@@ -74,6 +74,11 @@ static void print_source(FILE *out, struct portable *portable, const char *heade
     const char *name = portable->name;
     print_title(out, portable);
     fprintf(out, "#include \"%s\"\n\n", header_name);
+    fputs("/* Loops have their first turns peeled off, and at -O2 GCC vectorizes only round "
+          "counts. */\n"
+          "#if defined(__GNUC__) && !defined(__clang__)\n"
+          "#pragma GCC optimize(\"vect-cost-model=cheap\")\n#endif\n\n",
+          out);
     if (values_use_math(portable->plan->model))
         fputs("#define PARE_USES_MATH\n", out);
     fprintf(out,

@@ -1,5 +1,6 @@
 #include "codegen/program.h"
 
+#include "codegen/bodies.h"
 #include "codegen/order.h"
 #include "codegen/processors.h"
 #include "codegen/storage.h"
@@ -46,6 +47,7 @@ static void write_function_start(struct printing *printing)
     if (printing->walker == WALKER_ARRAY) {
         write_open(writer, "static int pare_run_array(%s)", arrays_text(printing));
         write_line(writer, "int failure = 0;");
+        write_local_buffers(printing);
         write_line(writer, "(void)memory;");
         write_array_uses(printing);
         return;

@@ -5,8 +5,7 @@
 
 #define TEXT(...) arena_format(&writer->arena, __VA_ARGS__)
 
-/* After the first of its holdings: "own_A", "copies_A", then "copies2_A". */
-static const char *buffer_name(struct writer *writer, const struct plan *plan, int buffer)
+const char *buffer_name(struct writer *writer, const struct plan *plan, int buffer)
 {
     const struct holding *first = plan->holdings;
     while (first->buffer != buffer)

@@ -5,6 +5,9 @@
 #include "codegen/loops.h"
 #include "plan/plan.h"
 
+/* After the first of its holdings: "own_A", "copies_A", then "copies2_A". */
+const char *buffer_name(struct writer *writer, const struct plan *plan, int buffer);
+
 /* Defines struct pare_memory. */
 void write_memory_type(struct writer *writer, const struct plan *plan);
 

@@ -134,12 +134,17 @@ static void add_reader_links(struct links *links, const struct dependence_flow *
     isl_map_free(readers);
 }
 
+static void add_same_subscripts(struct links *links)
+{
+    isl_space *values = isl_multi_aff_get_domain_space(links->member);
+    add_link(NULL, isl_multi_aff_identity_on_domain_space(values), links);
+}
+
 static void add_links(const struct plan *plan, struct links *links, const struct holding *guest,
                       const struct holding *member)
 {
     if (guest->variable == member->variable) {
-        isl_space *values = isl_multi_aff_get_domain_space(links->member);
-        add_link(NULL, isl_multi_aff_identity_on_domain_space(values), links);
+        add_same_subscripts(links);
         return;
     }
     for (int i = 0; i < plan->model->dependence_count; i++) {
@@ -155,12 +160,6 @@ static void add_links(const struct plan *plan, struct links *links, const struct
     }
 }
 
-/* An affine function from one piece may not be whole-numbered outside it. */
-static isl_multi_aff *whole(isl_multi_aff *function)
-{
-    return isl_multi_aff_floor(function);
-}
-
 static bool collides(const struct grouping *grouping, const struct group *host,
                      struct placement guest)
 {
@@ -170,21 +169,33 @@ static bool collides(const struct grouping *grouping, const struct group *host,
     return found;
 }
 
-/* Moves a holding that is alone in with `host`, if together they need less than apart. */
-static void try_moving(const struct grouping *grouping, struct group *alone, struct group *host)
+static struct links links_of(const struct plan *plan, const struct holding *guest,
+                             const struct group *host)
 {
-    const struct plan *plan = grouping->plan;
-    int holding = alone->members[0].holding;
     struct links links = {0};
     for (int i = 0; i < host->count; i++) {
         links.member = host->members[i].coordinates;
-        add_links(plan, &links, &plan->holdings[holding],
-                  &plan->holdings[host->members[i].holding]);
+        add_links(plan, &links, guest, &plan->holdings[host->members[i].holding]);
     }
+    /* The end of a pipeline can often take the place of its start. */
+    if (links.count == 0 && guest->variable->rank > 0 &&
+        guest->variable->rank == variable_of(plan, host->members[0])->rank) {
+        links.member = host->members[0].coordinates;
+        add_same_subscripts(&links);
+    }
+    return links;
+}
+
+/* Moves a holding that is alone in with `host`, if together they need less than apart. */
+static void try_moving(const struct grouping *grouping, struct group *alone, struct group *host)
+{
+    int holding = alone->members[0].holding;
+    struct links links = links_of(grouping->plan, &grouping->plan->holdings[holding], host);
     struct group best = {.bytes =
                              isl_val_add(isl_val_copy(alone->bytes), isl_val_copy(host->bytes))};
     for (int i = 0; i < links.count; i++) {
-        struct placement guest = {holding, whole(links.items[i])};
+        /* Outside the piece that it came from, a link may not be whole-numbered. */
+        struct placement guest = {holding, isl_multi_aff_floor(links.items[i])};
         bool can_improve = isl_val_gt(best.bytes, host->bytes) == isl_bool_true &&
                            isl_val_gt(best.bytes, alone->bytes) == isl_bool_true;
         if (can_improve && !collides(grouping, host, guest)) {

@@ -9,7 +9,7 @@
 enum {
     MOST_SEARCH_WORK = 600000,
     MOST_EXACT_WORK = 2000000,
-    ABANDONED_WORK = 40000, /* of a program that runs into the next limit */
+    ABANDONED_WORK = 40000,  /* of a program that runs into the next limit */
     MOST_OPERATIONS = 20000, /* of one integer program, a few of which would take hours */
 };
 
