@@ -48,6 +48,8 @@ def base_environment() -> Environment:
         # An RPATH, unlike a RUNPATH, wins over an LD_LIBRARY_PATH with another isl in it.
         LINKFLAGS=[f"-Wl,-rpath,{prefix / 'lib'}", "-Wl,--disable-new-dtags"],
     )
+    # Otherwise a function of ours would replace a library's of the same name, such as count_points.
+    env.Append(CFLAGS=["-fvisibility=hidden"])
     env.Append(CFLAGS=WARNINGS + (["-Werror"] if ARGUMENTS.get("strict") == "yes" else []))
     return env
 

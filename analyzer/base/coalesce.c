@@ -19,7 +19,7 @@ static isl_map *coalesce_unchecked(isl_map *map)
     return original(map);
 }
 
-isl_map *isl_map_coalesce(isl_map *map)
+__attribute__((visibility("default"))) isl_map *isl_map_coalesce(isl_map *map)
 {
     int pieces = isl_map_n_basic_map(map);
     if (pieces <= 1)
@@ -32,7 +32,7 @@ isl_map *isl_map_coalesce(isl_map *map)
 }
 
 /* In isl a set is a map by another name. */
-isl_set *isl_set_coalesce(isl_set *set)
+__attribute__((visibility("default"))) isl_set *isl_set_coalesce(isl_set *set)
 {
     return (isl_set *)isl_map_coalesce((isl_map *)set);
 }
