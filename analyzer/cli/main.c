@@ -19,7 +19,7 @@
 static const struct command *const commands[] = {
     &analyze_command, &simulate_command, &eval_command,
     &check_command,   &targets_command,  &generate_command,
-    &lccp_command,
+    &lccp_command, &schedules_command, &explore_command,
 };
 
 static void print_overview(FILE *out)

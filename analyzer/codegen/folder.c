@@ -1,6 +1,7 @@
 #include "codegen/folder.h"
 
 #include "base/files.h"
+#include "base/hash.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -61,17 +62,9 @@ void folder_free(struct folder *folder)
     arena_free(&folder->arena);
 }
 
-uint64_t text_checksum(const char *text)
-{
-    uint64_t sum = UINT64_C(14695981039346656037);
-    for (; *text; text++)
-        sum = (sum ^ (unsigned char)*text) * UINT64_C(1099511628211);
-    return sum;
-}
-
 static const char *checksum_text(struct writer *writer, const char *text)
 {
-    return arena_format(&writer->arena, "%0*" PRIx64, CHECKSUM_DIGITS, text_checksum(text));
+    return arena_format(&writer->arena, "%0*" PRIx64, CHECKSUM_DIGITS, hash_text(HASH_START, text));
 }
 
 static const char *path_of(struct writer *writer, const char *name)

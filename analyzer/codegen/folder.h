@@ -35,7 +35,4 @@ bool folder_write(const struct folder *folder, const char *path, struct diagnost
 
 void folder_free(struct folder *folder);
 
-/* FNV-1a: it tells apart texts that differ by accident. */
-uint64_t text_checksum(const char *text);
-
 #endif

@@ -2,6 +2,7 @@
 #include "codegen/project.h"
 
 #include "base/embedded.h"
+#include "base/hash.h"
 #include "codegen/config.h"
 #include "codegen/equations.h"
 #include "codegen/names.h"
@@ -83,7 +84,7 @@ static void add_config(struct project *project)
 {
     struct memo memo;
     const char *steps = folder_get(project->folder, "node_steps.h");
-    uint64_t id = steps ? text_checksum(steps) + (uint64_t)project->fit->runtime.frame_bytes : 0;
+    uint64_t id = steps ? hash_text(HASH_START, steps) + (uint64_t)project->fit->runtime.frame_bytes : 0;
     config_print_header(memo_open(&memo), project->fit, (uint32_t)(id ^ id >> 32));
     folder_put(project->folder, "config.h", memo_keep(&memo, project->arena));
     config_print_make(memo_open(&memo), project->fit);

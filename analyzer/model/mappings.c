@@ -104,7 +104,7 @@ static void read_folds(struct loader *loader, const struct node *node, struct ma
     int rank = mapping->processor_rank;
     if (!grid && !fold)
         return;
-    if (!grid || !fold || rank == 0) {
+    if (!loader->takes_parts && (!grid || !fold || rank == 0)) {
         report_error(loader->diagnostics, (grid ? grid : fold)->place, "'%s' needs '%s' beside it",
                      grid ? "grid" : "fold",
                      rank == 0 ? "allocation"
@@ -114,19 +114,23 @@ static void read_folds(struct loader *loader, const struct node *node, struct ma
                                            "allocation of two coordinates onto 16 processors");
         return;
     }
-    grid = loader_list(loader, grid, "'grid'");
-    fold = loader_list(loader, fold, "'fold'");
-    if (!has_rank(loader, grid, "grid", rank) || !has_rank(loader, fold, "fold", rank))
+    const struct node *sizes = loader_list(loader, grid, "'grid'");
+    const struct node *kinds = loader_list(loader, fold, "'fold'");
+    if (rank == 0 && sizes && kinds)
+        rank = mapping->processor_rank = (grid ? sizes : kinds)->count;
+    if (!within_dimensions(loader, rank, node->place, "coordinates") ||
+        (grid && !has_rank(loader, sizes, "grid", rank)) ||
+        (fold && !has_rank(loader, kinds, "fold", rank)))
         return;
     int errors = loader->diagnostics->errors;
     double processors = 1;
     mapping->folds = loader_allocate(loader, rank, sizeof *mapping->folds);
     for (int i = 0; i < rank; i++) {
-        mapping->folds[i] = read_fold(loader, grid->items[i], fold->items[i]);
+        mapping->folds[i] = read_fold(loader, grid ? sizes->items[i] : NULL, fold ? kinds->items[i] : NULL);
         processors *= (double)mapping->folds[i].processors;
     }
     if (loader->diagnostics->errors == errors && processors > (double)MOST_PROCESSORS)
-        report_limit(loader->diagnostics, grid->place,
+        report_limit(loader->diagnostics, sizes->place,
                      "the grid is past the limit of 10^15 processors");
 }
 
@@ -153,7 +157,7 @@ static void read_mapping(struct loader *loader, const struct node *node, struct 
         return;
     /* A key that seems to be missing may be the misspelt one. */
     bool knows_keys = node_check_keys(node, keys, COUNT_OF(keys), diagnostics);
-    const struct node *schedule = knows_keys ? node_require(node, "schedule", what, diagnostics)
+    const struct node *schedule = knows_keys && !loader->takes_parts ? node_require(node, "schedule", what, diagnostics)
                                              : node_find(node, "schedule");
     if (schedule)
         read_schedule(loader, schedule, mapping);

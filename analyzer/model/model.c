@@ -116,6 +116,7 @@ static void read_sections(struct loader *loader, const struct node *root,
     if (!read_parameters(loader, root, choices) || !read_equations(loader, root))
         return;
     const struct node *others = choices->other_mappings;
+    loader->takes_parts = others != NULL;
     read_mappings(loader, others ? others : node_find(root, "mappings"), choices);
     has_cycle(loader);
 }

@@ -128,7 +128,7 @@ struct model_choices {
     const char *const *settings; /* "N=64" */
     int mapping_count;
     const char *const *mappings; /* only these are checked and kept; none means all */
-    /* Read in place of the file's `mappings`, unless NULL. It must outlive the model. */
+    /* Read in place of the file's `mappings`, unless NULL. These may lack any part. */
     const struct node *other_mappings;
 };
 

@@ -15,7 +15,7 @@ enum {
     MOST_SAMPLE_SIZE = 16,
 };
 
-static struct tuples constraints_of(struct graph *graph, isl_basic_set *set, bool are_equalities)
+struct tuples constraints_of(struct graph *graph, isl_basic_set *set, bool are_equalities)
 {
     isl_mat *matrix = (are_equalities ? isl_basic_set_equalities_matrix
                                       : isl_basic_set_inequalities_matrix)(

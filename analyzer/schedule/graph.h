@@ -62,6 +62,9 @@ struct graph {
 struct graph *graph_new(const struct model *model, enum grain grain);
 void graph_free(struct graph *graph);
 
+/* Each is a constant and a coefficient for each parameter and dimension. */
+struct tuples constraints_of(struct graph *graph, __isl_keep isl_basic_set *set, bool are_equalities);
+
 /* Strides are left out of the set, which can only make the cone smaller. */
 struct cone cone_of(struct graph *graph, __isl_take isl_basic_set *set);
 void cone_free(struct cone *cone);

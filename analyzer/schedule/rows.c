@@ -144,6 +144,22 @@ struct assignment *assignments_make(const struct model *model, coordinate_maker 
     return assignments;
 }
 
+struct formed_rows {
+    const struct row_form *form;
+    const struct tuples *rows;
+};
+
+static isl_aff_list *make_from_rows(const void *context, int equation)
+{
+    const struct formed_rows *formed = context;
+    return rows_coordinates(formed->form, formed->rows, equation);
+}
+
+struct assignment *rows_assignments(const struct row_form *form, const struct tuples *rows)
+{
+    return assignments_make(form->model, make_from_rows, &(struct formed_rows){form, rows});
+}
+
 void assignments_free(struct assignment *assignments, const struct model *model)
 {
     for (int i = 0; i < model->variable_count; i++)

@@ -56,6 +56,7 @@ typedef __isl_give isl_aff_list *coordinate_maker(const void *context, int equat
  */
 struct assignment *assignments_make(const struct model *model, coordinate_maker *make,
                                     const void *context);
+struct assignment *rows_assignments(const struct row_form *form, const struct tuples *rows);
 void assignments_free(struct assignment *assignments, const struct model *model);
 
 /* One equation's function in each row. */

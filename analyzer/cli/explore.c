@@ -1,0 +1,257 @@
+/* pare explore: from bare equations, or a study, to the Pareto front. */
+#include "base/files.h"
+#include "cli/command.h"
+#include "report/front.h"
+#include "report/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_SHARDS = 10000,
+};
+
+static struct shard read_shard(struct invocation *call)
+{
+    const char *text = option_value(call, "--shard", 0);
+    if (!text)
+        return (struct shard){1, 1};
+    char *end = NULL;
+    long index = strtol(text, &end, 10);
+    long count = *end == '/' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || index < 1 || index > count || count > MOST_SHARDS) {
+        report_error(&call->diagnostics, NOWHERE,
+                     "--shard takes I/N, with I from 1 to N and N up to %d, not '%s'", MOST_SHARDS, text);
+        return (struct shard){1, 1};
+    }
+    return (struct shard){(int)index, (int)count};
+}
+
+static void check_options(struct invocation *call)
+{
+    static const struct {
+        const char *option;
+        const char *other;
+        bool needs_it;
+        const char *remedy;
+    } pairs[] = {
+        {"--shard", "--state", true, "all shards and the merge must name the same folder"},
+        {"--merge", "--state", true, "name the folder that the shards saved in"},
+        {"--list", "--json", true, "the list is part of the JSON"},
+        {"--shard", "--merge", false, "merge once all shards have ended"},
+        {"--shard", "--output", false, "a shard has only part of the front; give -o to the merge"},
+        {"--csv", "--json", false, "keep one"},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        if (!option_value(call, pairs[i].option, 0) ||
+            (option_value(call, pairs[i].other, 0) != NULL) == pairs[i].needs_it)
+            continue;
+        report_error(&call->diagnostics, NOWHERE, "%s %s %s", pairs[i].option,
+                     pairs[i].needs_it ? "needs" : "cannot go with", pairs[i].other);
+        report_remedy(&call->diagnostics, "%s", pairs[i].remedy);
+    }
+}
+
+/* The command line wins over the study. */
+static void apply_options(struct invocation *call, struct study *study)
+{
+    const char *effort = option_value(call, "--effort", 0);
+    const char *backend = option_value(call, "--backend", 0);
+    if (effort)
+        effort_parse(effort, "--effort", NOWHERE, &call->diagnostics, &study->wishes.effort);
+    study->backend = backend ? backend : study->backend;
+    study->wishes.is_exhaustive = option_value(call, "--no-pruning", 0) != NULL;
+    int count = 0;
+    const char **targets = option_values(call, "--target", &count);
+    if (count > 0)
+        study->targets =
+            (struct mentions){count, arena_allocate(&study->arena, (size_t)count, sizeof(struct mention))};
+    for (int i = 0; i < count; i++)
+        study->targets.items[i].name = targets[i];
+    free(targets);
+    if (study->targets.count > 0)
+        return;
+    report_error(&call->diagnostics, NOWHERE, "'pare explore' needs --target TARGET");
+    report_remedy(&call->diagnostics, "'pare targets' lists the names; a study may have 'targets'");
+}
+
+/* Without an ending of .yaml or .yml. */
+static int stem_length(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    bool has_ending = dot && (strcmp(dot, ".yaml") == 0 || strcmp(dot, ".yml") == 0);
+    return (int)(has_ending ? (size_t)(dot - path) : strlen(path));
+}
+
+/* OUT.yaml, with the number of the case if there are several, and -lccp for a second variant. */
+static const char *output_path(struct invocation *call, struct cases *cases, struct arena *arena,
+                               int number, bool is_second)
+{
+    const char *output = option_value(call, "--output", 0);
+    if (!output)
+        return NULL;
+    int stem = stem_length(output);
+    return arena_format(arena, "%.*s%s%s%s", stem, output,
+                        cases->count > 1 ? arena_format(arena, "-%d", number + 1) : "",
+                        is_second ? "-lccp" : "", output + stem);
+}
+
+static bool is_read(const struct invocation *call, const struct study *study, const char *path)
+{
+    bool is_found = is_same_file(path, call->model_path);
+    for (int i = 0; i < study->models.count; i++)
+        is_found |= is_same_file(path, study->models.items[i].name);
+    for (int i = 0; i < study->targets.count; i++)
+        is_found |= is_same_file(path, study->targets.items[i].name);
+    return is_found;
+}
+
+static bool check_outputs(struct invocation *call, struct cases *cases, struct arena *arena)
+{
+    for (int i = 0; i < cases->count * VARIANT_COUNT; i++) {
+        const char *path = output_path(call, cases, arena, i / VARIANT_COUNT, i % VARIANT_COUNT);
+        if (!is_read(call, cases->study, path))
+            continue;
+        report_error(&call->diagnostics, NOWHERE, "-o would overwrite '%s', which this run reads", path);
+        report_remedy(&call->diagnostics, "choose another name");
+        return false;
+    }
+    return true;
+}
+
+static const char *write_front(struct invocation *call, const struct exploration *exploration,
+                               const char *path)
+{
+    if (!path || exploration->front_count == 0)
+        return NULL;
+    char *text = exploration_model(exploration);
+    bool is_written = file_write(path, text, strlen(text), &call->diagnostics);
+    free(text);
+    return is_written ? path : NULL;
+}
+
+static void report_cases(struct invocation *call, struct cases *cases, struct arena *arena)
+{
+    struct front_page *pages =
+        arena_allocate(arena, (size_t)cases->count * VARIANT_COUNT, sizeof *pages);
+    size_t count = 0;
+    for (int i = 0; i < cases->count; i++) {
+        const struct exploration *first = NULL;
+        for (int kind = 0; kind < VARIANT_COUNT; kind++) {
+            const struct exploration *own = cases->items[i].variants[kind].exploration;
+            if (!own)
+                continue;
+            const char *path = output_path(call, cases, arena, i, first && first->front_count > 0);
+            pages[count++] =
+                (struct front_page){own, kind == VARIANT_LCCP, first != NULL, write_front(call, own, path)};
+            first = own;
+        }
+    }
+    if (call->json)
+        json_print(fronts_json(pages, count, option_value(call, "--list", 0)), call->out);
+    else if (option_value(call, "--csv", 0))
+        fronts_print_csv(pages, count, call->out);
+    else
+        fronts_print(pages, count, call->out);
+}
+
+/* A run that was stopped saves its work even if it was not asked to. */
+static void save_state(struct invocation *call, struct journal *journal, bool was_stopped,
+                       struct arena *arena)
+{
+    const char *folder = option_value(call, "--state", 0);
+    struct journal_use use = journal_use(journal);
+    if (use.read > 0 && use.recalled == 0 && !option_value(call, "--shard", 0))
+        report_warning(&call->diagnostics, NOWHERE,
+                       "nothing in '%s' is about this model, target and study, so none of it was used",
+                       folder);
+    if (!folder && was_stopped && use.worked > 0) {
+        const char *name = option_value(call, "--output", 0);
+        name = name ? name : basename(call->model_path);
+        folder = arena_format(arena, "%.*s.state", stem_length(name), name);
+        if (!journal_open(journal, folder, false, &call->diagnostics))
+            return;
+    }
+    journal_save(journal, !was_stopped);
+    if (folder && was_stopped)
+        report_remedy(&call->diagnostics, "to resume, run it again with --state %s", folder);
+}
+
+static enum pare_status search(struct invocation *call, struct cases *cases, struct shard shard)
+{
+    struct arena arena = {0};
+    struct journal *journal = journal_new(shard);
+    const char *folder = option_value(call, "--state", 0);
+    enum pare_status status = PARE_OK;
+    if (check_outputs(call, cases, &arena) &&
+        (!folder || journal_open(journal, folder, option_value(call, "--merge", 0), &call->diagnostics))) {
+        bool was_stopped = !cases_explore(cases, shard, journal, &call->limits);
+        for (int i = 0; i < cases->count && shard.count == 1; i++)
+            status = case_status(&cases->items[i]) > status ? case_status(&cases->items[i]) : status;
+        if (was_stopped)
+            report_limit(&call->diagnostics, NOWHERE, "the search was cut short by %s",
+                         was_interrupted() ? "Ctrl-C" : "the time limit (raise it with --timeout)");
+        else if (status == PARE_LIMIT)
+            report_limit(&call->diagnostics, NOWHERE,
+                         "the search was cut short: it could not tell whether anything fits");
+        save_state(call, journal, was_stopped, &arena);
+        report_cases(call, cases, &arena);
+    }
+    journal_free(journal);
+    arena_free(&arena);
+    return status;
+}
+
+static enum pare_status run(struct invocation *call)
+{
+    check_options(call);
+    struct shard shard = read_shard(call);
+    struct study *study = study_load(call->model_path, &call->diagnostics);
+    if (study)
+        apply_options(call, study);
+    struct model_choices choices = {0};
+    const char **settings = option_values(call, "--set", &choices.setting_count);
+    const char **mappings = option_values(call, "--mapping", &choices.mapping_count);
+    choices.settings = settings;
+    choices.mappings = mappings;
+    struct cases *cases = call->diagnostics.errors ? NULL
+                                                   : cases_load(study, &choices, call->ctx,
+                                                                &call->limits, &call->diagnostics);
+    enum pare_status status = cases ? search(call, cases, shard) : PARE_BAD_INPUT;
+    cases_free(cases);
+    study_free(study);
+    free(settings);
+    free(mappings);
+    return status;
+}
+
+static const struct option_spec options[] = {
+    {"--target", "TARGET", "a name from 'pare targets', or a file (repeatable)", .repeats = true},
+    {.name = "--backend", "NAME", "c, bus, mpi or opencl (default: by the target's kind)"},
+    {"--output", "FILE", "write the model with the front as its mappings", .alias = "-o"},
+    {.name = "--csv", .help = "print the front as CSV"},
+    {.name = "--effort", "FACTOR", "search this many times as long, or 'all' (default 1)"},
+    {.name = "--state", "FOLDER", "save the work there, and resume from what is there"},
+    {.name = "--shard", "I/N", "do only the Ith of N parts of the work"},
+    {.name = "--merge", .help = "put together the shards that --state has"},
+    {.name = "--no-pruning", .help = "evaluate even what bounds rule out"},
+    {.name = "--list", .help = "with --json: each evaluated candidate, beside its bounds"},
+    {0},
+};
+
+const struct command explore_command = {
+    .name = "explore",
+    .summary = "search for the best mappings onto a target",
+    .details =
+        "Searches schedules, tiles, allocations, folds and schemes for the mappings that fit and\n"
+        "that none beats in memory, estimated time and bus traffic at once. The model needs no\n"
+        "mappings; those that it has compete. MODEL may also be a study file. Exit status 1\n"
+        "means that nothing fits, and 3 that the search was cut short. Ctrl-C keeps the front so\n"
+        "far, and saves the work.",
+    .example = "pare explore models/fusion.yaml --target epiphany -o front.yaml",
+    .reads_model = true,
+    .loads_model_itself = true,
+    .catches_interrupts = true,
+    .options = options,
+    .run = run,
+};

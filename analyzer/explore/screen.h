@@ -1,0 +1,28 @@
+/* The cheap look at an outline: its candidates, each with a lower bound and a guess of its scores. */
+#ifndef PARE_EXPLORE_SCREEN_H
+#define PARE_EXPLORE_SCREEN_H
+
+#include "explore/tariff.h"
+#include "explore/totals.h"
+
+struct screened {
+    uint8_t *schemes; /* by variable: a `scheme_code` */
+    bool keeps_results;
+    struct scores bound; /* `check` finds no less */
+    struct scores guess;
+};
+
+struct screening {
+    double count;  /* of the outline's candidates; schemes that do the same count once */
+    size_t listed; /* all of them, or the most promising */
+    struct screened *items;
+};
+
+struct screen *screen_new(const struct space *space, const struct samples *samples,
+                          const struct totals *totals);
+void screen_free(struct screen *screen);
+
+/* Lists at most `most` candidates. The result lasts until the next call. */
+struct screening screen_outline(struct screen *screen, struct outline outline, size_t most);
+
+#endif
