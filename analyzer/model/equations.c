@@ -192,5 +192,6 @@ bool read_equations(struct loader *loader, const struct node *root)
         loader->is_faulty[i] |= loader->has_unsure_sizes || loader->has_nameless_line;
     join_equations(loader);
     check_reads(loader);
+    check_state(loader, root);
     return true;
 }

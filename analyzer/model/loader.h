@@ -84,6 +84,14 @@ bool is_scalar(const struct loader *loader, const char *name);
 struct variable *find_variable(struct loader *loader, const char *name, struct place place);
 struct variable *find_element(struct loader *loader, const struct syntax *element);
 
+/* roles.c */
+
+/* Reads `outputs`, `constants` and `state`. */
+void read_roles(struct loader *loader, const struct node *root);
+
+/* Checks that each input under `state` has the elements of its output. */
+void check_state(struct loader *loader, const struct node *root);
+
 /* equations.c */
 
 /* Reads the inputs and equations, and gives each variable its elements. False if there are none. */

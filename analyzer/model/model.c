@@ -100,8 +100,7 @@ static const char *file_stem(struct loader *loader)
 static void read_sections(struct loader *loader, const struct node *root,
                           const struct model_choices *choices)
 {
-    static const char *const keys[] = {"name",   "parameters", "assume",    "type",    "types",
-                                       "inputs", "outputs",    "equations", "mappings"};
+    static const char *const keys[] = {"name", "parameters", "assume", "type", "types", "inputs", "constants", "outputs", "state", "equations", "mappings"};
     struct diagnostics *diagnostics = loader->diagnostics;
     if (node_check_keys(root, keys, COUNT_OF(keys), diagnostics)) {
         node_require(root, "outputs", "the model", diagnostics);

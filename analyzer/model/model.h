@@ -31,6 +31,12 @@ struct variable {
     enum value_type type;
     bool is_input;
     bool is_output;
+    bool is_constant; /* an input that is read-only, and never sent */
+    /*
+     * `state: {P: Pn}` links the input P and the output Pn, each to the other; otherwise NULL. The
+     * two have the same type and elements.
+     */
+    const struct variable *state;
     const char **indices; /* names for its subscripts, unlike each other and the parameters */
     isl_set *elements;    /* all that are inputs or defined, at sizes that meet `assume` */
     struct place place;

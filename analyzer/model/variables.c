@@ -193,29 +193,6 @@ static void read_types(struct loader *loader, const struct node *root)
     }
 }
 
-static void read_outputs(struct loader *loader, const struct node *node)
-{
-    const struct node *list = node ? loader_list(loader, node, "'outputs'") : NULL;
-    if (list && list->count == 0)
-        report_error(loader->diagnostics, node->place, "the model needs at least one output");
-    for (int i = 0; list && i < list->count; i++) {
-        const struct node *item = list->items[i];
-        struct variable *variable = node_expect(item, NODE_TEXT, "an output", loader->diagnostics)
-                                        ? find_variable(loader, item->text, item->place)
-                                        : NULL;
-        if (!variable)
-            continue;
-        if (variable->is_output) {
-            report_error(loader->diagnostics, item->place, "the output %s is repeated", item->text);
-        } else if (variable->is_input && !loader->is_faulty[variable->position]) {
-            report_error(loader->diagnostics, item->place,
-                         "%s is an input, so it cannot be an output", item->text);
-            report_remedy(loader->diagnostics, "copy it to another variable with an equation");
-        }
-        variable->is_output = true;
-    }
-}
-
 void declare_variables(struct loader *loader, const struct node *root, struct line *lines,
                        int input_count, int count)
 {
@@ -227,5 +204,5 @@ void declare_variables(struct loader *loader, const struct node *root, struct li
         declare_line(loader, &lines[i], i < input_count);
     name_indices(loader, lines, count);
     read_types(loader, root);
-    read_outputs(loader, node_find(root, "outputs"));
+    read_roles(loader, root);
 }

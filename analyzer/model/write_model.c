@@ -236,6 +236,35 @@ static void put_types(yaml_emitter_t *out, const struct model *model)
     close_map(out);
 }
 
+static void put_constants(yaml_emitter_t *out, const struct model *model)
+{
+    int count = 0;
+    for (int i = 0; i < model->variable_count; i++) {
+        if (!model->variables[i].is_constant)
+            continue;
+        if (count++ == 0)
+            open_list(out, "constants", FLOW);
+        put(out, model->variables[i].name);
+    }
+    if (count > 0)
+        close_list(out);
+}
+
+static void put_state(yaml_emitter_t *out, const struct model *model)
+{
+    int count = 0;
+    for (int i = 0; i < model->variable_count; i++) {
+        const struct variable *variable = &model->variables[i];
+        if (!variable->is_input || !variable->state)
+            continue;
+        if (count++ == 0)
+            open_map(out, "state", FLOW);
+        put_pair(out, variable->name, variable->state->name);
+    }
+    if (count > 0)
+        close_map(out);
+}
+
 static void put_equations(yaml_emitter_t *out, const struct model *model)
 {
     if (model->input_count > 0) {
@@ -244,11 +273,13 @@ static void put_equations(yaml_emitter_t *out, const struct model *model)
             put(out, model->input_texts[i]);
         close_list(out);
     }
+    put_constants(out, model);
     open_list(out, "outputs", FLOW);
     for (int i = 0; i < model->variable_count; i++)
         if (model->variables[i].is_output)
             put(out, model->variables[i].name);
     close_list(out);
+    put_state(out, model);
     open_list(out, "equations", BLOCK);
     for (int i = 0; i < model->equation_count; i++)
         put(out, model->equations[i].text);
