@@ -9,7 +9,7 @@
 enum {
     MOST_SEARCH_WORK = 600000,
     MOST_EXACT_WORK = 2000000,
-    ABANDONED_WORK = 40000,  /* of a program that runs into the next limit */
+    ABANDONED_WORK = 40000, /* of a program that runs into the next limit */
     NEAR = 3,
     MOST_OPERATIONS = 20000, /* of one integer program, a few of which would take hours */
 };
@@ -65,9 +65,11 @@ static isl_val *exact_maximum(struct work *work, isl_basic_set *piece, isl_aff *
 }
 
 /* The same among the points where the function is at least `least`. */
-static isl_val *maximum_from(struct work *work, isl_basic_set *piece, isl_aff *function, isl_val *least)
+static isl_val *maximum_from(struct work *work, isl_basic_set *piece, isl_aff *function,
+                             isl_val *least)
 {
-    isl_aff *shortfall = isl_aff_add_constant_val(isl_aff_neg(isl_aff_copy(function)), isl_val_sub_ui(least, 1));
+    isl_aff *shortfall =
+        isl_aff_add_constant_val(isl_aff_neg(isl_aff_copy(function)), isl_val_sub_ui(least, 1));
     piece = isl_basic_set_intersect(isl_basic_set_copy(piece), isl_aff_neg_basic_set(shortfall));
     isl_val *most = piece ? exact_maximum(work, piece, function) : NULL;
     isl_basic_set_free(piece);
@@ -78,7 +80,8 @@ static isl_val *maximum_from(struct work *work, isl_basic_set *piece, isl_aff *f
  * isl bisects the whole range of the function, which takes longer the larger the sizes. Mostly the
  * maximum is just below its rational `bound`, or else it does not beat what is `known`.
  */
-static isl_val *better_maximum(struct work *work, isl_basic_set *piece, isl_aff *function, isl_val *known, isl_val *bound)
+static isl_val *better_maximum(struct work *work, isl_basic_set *piece, isl_aff *function,
+                               isl_val *known, isl_val *bound)
 {
     isl_val *above = isl_val_add_ui(isl_val_copy(known), 1);
     isl_val *near = isl_val_max(isl_val_sub_ui(isl_val_copy(bound), NEAR), isl_val_copy(above));
@@ -86,8 +89,9 @@ static isl_val *better_maximum(struct work *work, isl_basic_set *piece, isl_aff 
     isl_val *most = maximum_from(work, piece, function, near);
     if (!is_all && most && isl_val_is_nan(most) == isl_bool_true) {
         isl_val_free(most);
-        most = isl_val_is_int(above) == isl_bool_true ? maximum_from(work, piece, function, isl_val_copy(above))
-                                                      : exact_maximum(work, piece, function);
+        most = isl_val_is_int(above) == isl_bool_true
+                   ? maximum_from(work, piece, function, isl_val_copy(above))
+                   : exact_maximum(work, piece, function);
     }
     isl_val_free(above);
     return most;
