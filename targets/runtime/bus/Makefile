@@ -1,7 +1,5 @@
 # PORT is udp, socketcan, qemu, or the NAME of your own port_NAME.c.
-ifneq ($(origin PORT),command line)
 PORT = udp
-endif
 NODE_PROGRAM = $(if $(filter qemu,$(PORT)),,$(BUILD)/node)
 ADDRESS = $(ADDRESS_$(PORT))
 ADDRESS_udp = 239.255.0.1:0

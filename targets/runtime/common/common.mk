@@ -1,12 +1,15 @@
-# What every back end's Makefile shares. It defines `all`, and LAUNCH to start the host's program.
+# What the back ends share. Each Makefile defines `all`, and LAUNCH to start the host's program.
 include config.mk
 
 BUILD = pare-build
 CFLAGS ?= -O2
 SEED = 1
+STATS = 0
 # Results are bit-identical to `pare eval` only if no operations are fused.
 STRICT = -std=c99 -D_DEFAULT_SOURCE -ffp-contract=off -Wall -Wextra -pedantic
-COMPILE = $(CC) $(STRICT) $(CPPFLAGS) $(CFLAGS)
+# The buffers are static, and x86-64 by default cannot link more than 2 GiB of such.
+ADDRESSING := $(if $(filter x86_64%linux-gnu,$(shell $(CC) -dumpmachine 2>&1)),-mcmodel=medium)
+COMPILE = $(CC) $(STRICT) $(ADDRESSING) $(CPPFLAGS) $(CFLAGS)
 HEADERS = $(wildcard *.h) Makefile common.mk config.mk $(BUILD)/flags
 DRIVER = $(addprefix $(BUILD)/,driver.o check.o read.o write.o elements.o equations.o)
 

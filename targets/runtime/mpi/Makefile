@@ -6,8 +6,10 @@ CHOICES = $(MPICC) $(shell command -v $(MPICC))
 include common.mk
 
 # conda-forge's wrappers would otherwise call a compiler that they do not bring.
+ifeq ($(filter mpi%,$(notdir $(CC))),)
 export OMPI_CC ?= $(CC)
 export MPICH_CC ?= $(CC)
+endif
 
 # Each MPI ignores the other's settings. Open MPI needs leave to run as root, or beyond the cores.
 export OMPI_ALLOW_RUN_AS_ROOT ?= 1

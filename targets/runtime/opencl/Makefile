@@ -1,3 +1,5 @@
+DEVICE = 0
+
 # A conda environment on the PATH may have its own headers, and its own loader with a driver.
 FIND = IFS=:; for bin in $$PATH; do for found in "$${bin%/bin}"/$(1); do \
     [ -e "$$found" ] && [ "$${bin%/bin}" != /usr ] && echo "$${bin%/bin}" && exit; done; done
