@@ -51,13 +51,6 @@ static void pass_tally(struct channel *channel, struct subject *subject, int ite
     pass_formula(channel, &subject->analysis->tally_formulas[item]);
 }
 
-static struct formula maximum(isl_pw_qpolynomial_list *sum, struct formula_scope scope)
-{
-    struct formula formula = formula_of_maximum(sum, &scope);
-    isl_pw_qpolynomial_list_free(sum);
-    return formula;
-}
-
 static struct formula_scope per_processor(const struct subject *subject)
 {
     struct formula_scope scope = subject->scope;
@@ -85,8 +78,12 @@ static bool is_general(const struct subject *subject, int item)
 static bool find_dependence(struct subject *subject, int item)
 {
     struct reads reads = reads_of_dependence(subject->general, &subject->model->dependences[item]);
-    subject->analysis->dependences[item].formula =
-        maximum(held_count(&reads, ROLE_RECEIVER), per_processor(subject));
+    isl_pw_qpolynomial_list *held = held_count(&reads, ROLE_RECEIVER);
+    struct formula_scope scope = per_processor(subject);
+    struct pieces peak = {0};
+    subject->analysis->dependences[item].formula = formula_of_maximum(held, &scope, &peak);
+    pieces_free(peak);
+    isl_pw_qpolynomial_list_free(held);
     reads_free(reads);
     return true;
 }
@@ -119,16 +116,50 @@ static bool is_in_reach(const struct subject *subject, int item)
     return subject->general && has_parts;
 }
 
+static int highest_degree(struct pieces pieces)
+{
+    int degree = -1;
+    for (int i = 0; i < pieces.count; i++) {
+        int own = quasi_degree(pieces.items[i].value);
+        degree = own > degree ? own : degree;
+    }
+    return degree;
+}
+
+/* A total is often just its largest part, and is never less. */
+static struct pieces largest_part(const struct subject *subject, enum total total)
+{
+    const struct model *model = subject->model;
+    int largest = -1;
+    int degree = -1;
+    for (int i = 0; i < model->variable_count; i++) {
+        int own =
+            total_weight(&model->variables[i], total) ? highest_degree(subject->peaks[i]) : -1;
+        largest = own > degree ? i : largest;
+        degree = own > degree ? own : degree;
+    }
+    return largest < 0 ? (struct pieces){0}
+                       : pieces_scaled(subject->peaks[largest],
+                                       total_weight(&model->variables[largest], total));
+}
+
 static bool find_peak(struct subject *subject, int item)
 {
     const struct model *model = subject->model;
-    if (!subject->contents.spacetime)
+    if (!subject->contents.spacetime) {
         subject->contents = contents_new(subject->general);
+        subject->peaks = allocate((size_t)count_peaks(model), sizeof *subject->peaks);
+    }
+    bool is_total = item >= model->variable_count;
     enum total total = (enum total)(item - model->variable_count);
-    *peak_formula(subject, item) =
-        item < model->variable_count
-            ? maximum(contents_count(&subject->contents, &model->variables[item]), subject->scope)
-            : maximum(contents_total(&subject->contents, total), of_total(subject, total));
+    struct formula_scope scope = is_total ? of_total(subject, total) : subject->scope;
+    isl_pw_qpolynomial_list *held =
+        is_total ? contents_total(&subject->contents, total)
+                 : contents_count(&subject->contents, &model->variables[item]);
+    if (is_total)
+        subject->peaks[item] = largest_part(subject, total);
+    *peak_formula(subject, item) = formula_of_maximum(held, &scope, &subject->peaks[item]);
+    isl_pw_qpolynomial_list_free(held);
     return true;
 }
 

@@ -14,6 +14,7 @@ struct subject {
     struct spacetime *general; /* at all sizes; NULL if that is too hard */
     struct formula_scope scope;
     struct contents contents; /* at all sizes: what this worker has counted so far */
+    struct pieces *peaks; /* and the exact peaks that it has found, by variable and then by total */
 };
 
 /* An item is a dependence, a variable, a total or a tally. */

@@ -5,9 +5,9 @@
 #include "count/formula/pieces.h"
 
 /*
- * Raises `envelope` to `other` wherever that is greater, within the box. Two polynomials may cross
- * along a curve, which no piece can follow. It then takes something greater than both there, and
- * gives false.
+ * Raises `envelope` to `other`, which it frees, wherever that is greater within the box. Two
+ * polynomials may cross along a curve, which no piece can follow. It then takes something greater
+ * than both there, and gives false.
  */
 bool envelope_raise(struct pieces *envelope, struct pieces other, struct box box);
 

@@ -14,6 +14,12 @@ enum {
     LONGEST_FORMULA = 4000
 };
 
+/* A formula has `kept` coordinates, of which the first `sizes` are the parameters. */
+struct ranks {
+    int sizes;
+    int kept;
+};
+
 static struct ranks ranks_of(const struct formula_scope *scope)
 {
     int sizes = isl_set_dim(scope->assumptions, isl_dim_param);
@@ -70,15 +76,17 @@ static void add_zero(struct pieces *pieces, const struct formula_scope *scope)
     isl_set_free(sizes);
 }
 
-static struct formula write_out(struct pieces pieces, enum certainty certainty,
+/* Leaves the pieces simplified. */
+static struct formula write_out(struct pieces *simplified, enum certainty certainty,
                                 const struct formula_scope *scope)
 {
     struct arena arena = {0};
     const char **names = names_of(scope, &arena);
     struct box box = box_prefix(scope->box, ranks_of(scope).kept);
     if (!scope->is_per_processor)
-        add_zero(&pieces, scope);
-    pieces_simplify(&pieces, scope->unit, box);
+        add_zero(simplified, scope);
+    pieces_simplify(simplified, scope->unit, box);
+    struct pieces pieces = pieces_scaled(*simplified, 1);
     isl_pw_qpolynomial *function = isl_form(pieces, scope, names);
     struct formula formula = {.certainty = certainty,
                               .isl = checked(isl_pw_qpolynomial_to_str(function))};
@@ -100,14 +108,17 @@ static struct formula write_out(struct pieces pieces, enum certainty certainty,
     return formula;
 }
 
-struct formula formula_of_maximum(isl_pw_qpolynomial_list *sum, const struct formula_scope *scope)
+struct formula formula_of_maximum(isl_pw_qpolynomial_list *sum, const struct formula_scope *scope,
+                                  struct pieces *reached)
 {
-    struct pieces pieces = {0};
-    enum certainty certainty = maximum_formula(sum, ranks_of(scope), scope->box, &pieces);
-    if (certainty != CERTAINTY_NONE)
-        return write_out(pieces, certainty, scope);
-    pieces_free(pieces);
-    return (struct formula){0};
+    enum certainty certainty = maximum_formula(sum, ranks_of(scope).kept, scope->box, reached);
+    struct formula formula =
+        certainty == CERTAINTY_NONE ? (struct formula){0} : write_out(reached, certainty, scope);
+    if (certainty != CERTAINTY_EXACT) {
+        pieces_free(*reached);
+        *reached = (struct pieces){0};
+    }
+    return formula;
 }
 
 struct formula formula_of_count(isl_pw_qpolynomial *count, const struct formula_scope *scope)
@@ -129,7 +140,8 @@ struct formula formula_of_count(isl_pw_qpolynomial *count, const struct formula_
                                   (unsigned)(i - ranks_of(scope).sizes), 0);
     struct formula_scope own = *scope;
     own.box = box_around(anywhere);
-    struct formula formula = write_out(pieces, CERTAINTY_EXACT, &own);
+    struct formula formula = write_out(&pieces, CERTAINTY_EXACT, &own);
+    pieces_free(pieces);
     box_free(own.box);
     return formula;
 }

@@ -18,14 +18,18 @@ struct formula_scope {
     isl_set *assumptions; /* the sizes that they hold for */
     int processor_rank;
     bool is_per_processor;
- long unit; /* all values are multiples of it */
+    long unit;          /* all values are multiples of it */
     struct box box;     /* of the sum that is maximized */
     int longest_period; /* of periodic numbers; 0 for none of them */
 };
 
-/* The greatest value of a sum whose terms are never negative, over its other coordinates. */
+/*
+ * The greatest value of a sum whose terms are never negative, over its other coordinates.
+ * `*reached` is a function that it is never below: 0 will do, but a close one saves time. That
+ * becomes the maximum itself if the formula is exact, and else 0.
+ */
 struct formula formula_of_maximum(__isl_keep isl_pw_qpolynomial_list *sum,
-                                  const struct formula_scope *scope);
+                                  const struct formula_scope *scope, struct pieces *reached);
 
 /* From a function of the parameters. */
 struct formula formula_of_count(__isl_take isl_pw_qpolynomial *count,

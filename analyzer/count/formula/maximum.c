@@ -6,10 +6,7 @@
 #include <isl/space.h>
 
 enum {
-    MOST_CANDIDATES = 64,
-    /* Sizes up to about this show every shape of most sums, and keep the arithmetic short. */
-    MODEST_SIZE = 997,
-    MODEST_SPREAD = 186, /* between parameters, so that a corner is on no diagonal */
+    MOST_CANDIDATES = 64
 };
 
 struct box box_prefix(struct box box, int rank)
@@ -17,26 +14,6 @@ struct box box_prefix(struct box box, int rank)
     unsigned others = (unsigned)(isl_val_list_size(box.low) - rank);
     return (struct box){isl_val_list_drop(isl_val_list_copy(box.low), (unsigned)rank, others),
                         isl_val_list_drop(isl_val_list_copy(box.high), (unsigned)rank, others)};
-}
-
-static isl_val *clamped(isl_val *value, struct box box, int axis)
-{
-    return isl_val_min(isl_val_max(value, isl_val_list_get_at(box.low, axis)),
-                       isl_val_list_get_at(box.high, axis));
-}
-
-static struct box modest_box(struct box whole, int sizes)
-{
-    struct box box = box_copy(whole);
-    for (int i = 0; i < sizes; i++) {
-        unsigned long reach = MODEST_SIZE + MODEST_SPREAD * (unsigned long)i;
-        isl_val *centre = clamped(isl_val_zero(isl_val_list_get_ctx(whole.low)), whole, i);
-        box.low = isl_val_list_set_at(
-            box.low, i, clamped(isl_val_sub_ui(isl_val_copy(centre), reach), whole, i));
-        box.high =
-            isl_val_list_set_at(box.high, i, clamped(isl_val_add_ui(centre, reach), whole, i));
-    }
-    return box;
 }
 
 /* The sum less the formula. */
@@ -62,26 +39,21 @@ static bool find_shortfall(isl_pw_qpolynomial_list *sum, struct pieces formula, 
     return searched;
 }
 
-enum certainty maximum_formula(isl_pw_qpolynomial_list *sum, struct ranks ranks, struct box box,
+enum certainty maximum_formula(isl_pw_qpolynomial_list *sum, int kept, struct box box,
                                struct pieces *formula)
 {
-    *formula = (struct pieces){0};
-    struct box modest = modest_box(box, ranks.sizes);
-    struct box own = box_prefix(box, ranks.kept);
-    bool is_modest = ranks.sizes > 0;
+    struct box own = box_prefix(box, kept);
     bool is_exact = true;
     bool is_proved = false;
     for (int round = 0; round < MOST_CANDIDATES && !is_proved; round++) {
         isl_val_list *at = NULL;
-        if (!find_shortfall(sum, *formula, ranks.kept, is_modest ? modest : box, &at))
+        if (!find_shortfall(sum, *formula, kept, box, &at))
             break;
-        is_proved = !at && !is_modest;
-        is_modest &= at != NULL;
+        is_proved = !at;
         if (at)
-            is_exact &= envelope_raise(formula, candidate_through(sum, ranks.kept, at), own);
+            is_exact &= envelope_raise(formula, candidate_through(sum, kept, at), own);
         isl_val_list_free(at);
     }
-    box_free(modest);
     box_free(own);
     return !is_proved ? CERTAINTY_NONE : is_exact ? CERTAINTY_EXACT : CERTAINTY_BOUND;
 }

@@ -16,17 +16,14 @@ enum certainty {
     CERTAINTY_EXACT,
 };
 
-/* Of the coordinates, the first `kept` are the formula's, and the first `sizes` parameters. */
-struct ranks {
-    int sizes;
-    int kept;
-};
-
 /* The first coordinates of a box. */
 struct box box_prefix(struct box box, int rank);
 
-/* The sum's terms are never negative. What is proved holds within the box. */
-enum certainty maximum_formula(__isl_keep isl_pw_qpolynomial_list *sum, struct ranks ranks,
-                               struct box box, struct pieces *formula);
+/*
+ * The sum's terms are never negative, and its first `kept` coordinates are the formula's. That
+ * starts as 0 or as any function that the maximum is never below. The proof holds within the box.
+ */
+enum certainty maximum_formula(__isl_keep isl_pw_qpolynomial_list *sum, int kept, struct box box,
+                               struct pieces *formula);
 
 #endif

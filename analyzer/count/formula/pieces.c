@@ -40,6 +40,19 @@ void pieces_add_function(struct pieces *pieces, isl_pw_qpolynomial *function)
     isl_pw_qpolynomial_free(function);
 }
 
+struct pieces pieces_scaled(struct pieces pieces, long factor)
+{
+    struct pieces scaled = {pieces.count, allocate((size_t)pieces.count, sizeof *scaled.items)};
+    for (int i = 0; i < pieces.count; i++) {
+        struct piece piece = pieces.items[i];
+        isl_val *by = isl_val_int_from_si(isl_set_get_ctx(piece.domain), factor);
+        scaled.items[i] =
+            (struct piece){isl_set_copy(piece.domain),
+                           isl_qpolynomial_scale_val(isl_qpolynomial_copy(piece.value), by), 0};
+    }
+    return scaled;
+}
+
 void pieces_drop_empty(struct pieces *pieces)
 {
     int kept = 0;
