@@ -39,7 +39,7 @@ void parser_complain(struct parser *parser, const char *expected)
         return;
     }
     report_error(parser->diagnostics, token->place, "expected %s, not '%s'", expected, token->text);
-    for (size_t i = 0; i < COUNT_OF(habits); i++)
+    for (size_t i = 0; i < COUNT_OF(habits) && !parser->parse_c_operand; i++)
         if (strcmp(token->text, habits[i].token) == 0)
             report_remedy(parser->diagnostics, "%s", habits[i].remedy);
     if (token->text[0] & 0x80)
@@ -60,8 +60,7 @@ struct place syntax_place(const struct syntax *syntax)
     return place;
 }
 
-/* Makes the node that ends at the last token taken. */
-static struct syntax *make(struct parser *parser, enum syntax_kind kind, const struct token *token,
+struct syntax *syntax_make(struct parser *parser, enum syntax_kind kind, const struct token *token,
                            struct syntax *const *operands, int count)
 {
     struct syntax *syntax = arena_allocate(parser->arena, 1, sizeof *syntax);
@@ -92,7 +91,7 @@ static struct syntax *make_operation(struct parser *parser, enum expr_kind opera
                                      struct syntax *right)
 {
     struct syntax *operands[] = {left, right};
-    struct syntax *syntax = make(parser, SYNTAX_OPERATION, token, operands, right ? 2 : 1);
+    struct syntax *syntax = syntax_make(parser, SYNTAX_OPERATION, token, operands, right ? 2 : 1);
     if (syntax)
         syntax->operation = operation;
     return syntax;
@@ -129,7 +128,7 @@ static struct syntax *parse_operands(struct parser *parser, enum syntax_kind kin
         if (parser_accept(parser, ","))
             continue;
         if (parser_accept(parser, closing))
-            syntax = make(parser, kind, name, operands, count);
+            syntax = syntax_make(parser, kind, name, operands, count);
         else
             parser_complain(parser, kind == SYNTAX_CALL ? "',' or ')'" : "',' or ']'");
         break;
@@ -148,7 +147,7 @@ struct syntax *parse_element(struct parser *parser)
     parser->next++;
     if (parser_accept(parser, "["))
         return parse_operands(parser, SYNTAX_SUBSCRIPTED, name);
-    return make(parser, SYNTAX_NAME, name, NULL, 0);
+    return syntax_make(parser, SYNTAX_NAME, name, NULL, 0);
 }
 
 static struct syntax *parse_bracketed(struct parser *parser)
@@ -174,7 +173,7 @@ static struct syntax *parse_number(struct parser *parser)
 {
     const struct token *token = parser->next++;
     const struct token *next = parser->next;
-    struct syntax *number = make(parser, SYNTAX_NUMBER, token, NULL, 0);
+    struct syntax *number = syntax_make(parser, SYNTAX_NUMBER, token, NULL, 0);
     bool touches = token->place.offset + token->place.length == next->place.offset;
     if (!touches || (next->kind != TOKEN_NAME && !token_is(next, "(")))
         return number;
@@ -228,13 +227,13 @@ static enum precedence precedence_here(const struct parser *parser, enum expr_ki
 
 static struct syntax *parse_binary(struct parser *parser, enum precedence least)
 {
-    struct syntax *left = parse_unary(parser);
+    struct syntax *left = (parser->parse_c_operand ? parser->parse_c_operand : parse_unary)(parser);
     enum precedence previous = PRECEDENCE_ATOM;
     enum expr_kind operation = EXPR_ADD;
     while (left && parser->next->kind == TOKEN_SYMBOL &&
            operator_find(parser->next->text, &operation)) {
         enum precedence precedence = precedence_here(parser, operation);
-        if (precedence < least)
+        if (precedence < least || (parser->parse_c_operand && token_is(parser->next, "=")))
             break;
         const struct token *token = parser->next++;
         struct syntax *right = parse_binary(parser, precedence + 1);

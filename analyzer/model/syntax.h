@@ -37,6 +37,8 @@ struct parser {
     struct diagnostics *diagnostics;
     bool in_condition;
     int brackets;
+    /* For C, which has the same binary operators but for `=`: parses what stands between them. */
+    struct syntax *(*parse_c_operand)(struct parser *parser);
 };
 
 /* These give NULL after a message. In a value, `==` binds less tightly than `<`, as in C. */
@@ -54,6 +56,10 @@ void parser_complain(struct parser *parser, const char *expected);
 
 /* Whether no token is left; if one is, complains. */
 bool parser_finish(struct parser *parser, const char *expected);
+
+/* Makes the node that ends at the last token taken. Gives NULL after a message. */
+struct syntax *syntax_make(struct parser *parser, enum syntax_kind kind, const struct token *token,
+                           struct syntax *const *operands, int count);
 
 struct place syntax_place(const struct syntax *syntax);
 

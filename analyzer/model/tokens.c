@@ -70,8 +70,7 @@ static size_t prefix_length(const char *text, const char *prefix)
     return *text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
 }
 
-/* Gives the length of the token at `text`. Sets its kind and, for a symbol, its text. */
-static size_t scan(const char *text, struct token *token)
+size_t token_scan(const char *text, struct token *token)
 {
     size_t length = name_length(text);
     if (length > 0) {
@@ -103,7 +102,7 @@ const struct token *tokens_split(const struct node *node, struct arena *arena)
         while (isspace((unsigned char)node->text[at]))
             at++;
         struct token token = {TOKEN_END, NULL, NOWHERE};
-        size_t length = node->text[at] ? scan(node->text + at, &token) : 0;
+        size_t length = node->text[at] ? token_scan(node->text + at, &token) : 0;
         if (!token.text)
             token.text = memcpy(arena_allocate(arena, length + 1, 1), node->text + at, length);
         token.place = node_place(node, at, length);

@@ -22,6 +22,9 @@ struct token {
 /* Gives the tokens of a text node, which the arena owns. The last is a TOKEN_END. */
 const struct token *tokens_split(const struct node *node, struct arena *arena);
 
+/* Gives the length of the token at `text`. Sets its kind and, for a sign, its text. */
+size_t token_scan(const char *text, struct token *token);
+
 bool token_is(const struct token *token, const char *symbol);
 
 /* The texts from `first` through `last`, with `separator` between them. */
