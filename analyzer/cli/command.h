@@ -15,7 +15,10 @@ struct option_spec {
 };
 
 /* A command with this among its options is given the model after LCCP. */
-#define LCCP_OPTION {.name = "--lccp", .help = "first remove all recomputation, as 'pare lccp' does"}
+#define LCCP_OPTION                                                                                \
+    {                                                                                              \
+        .name = "--lccp", .help = "first remove all recomputation, as 'pare lccp' does"            \
+    }
 
 struct invocation;
 
@@ -27,6 +30,7 @@ struct command {
     /* A command that reads a model takes its path, --set and --mapping. */
     bool reads_model;
     bool loads_model_itself; /* and so is given only the path */
+    const char *operand;     /* what the help calls the one file of a command that reads no model */
     bool catches_interrupts; /* see base/workers.h */
     const struct option_spec *options; /* ended by one without a name; may be NULL */
     /* Runs under the limits. After an error the diagnostics' status counts, not the result. */
@@ -38,8 +42,8 @@ struct invocation {
     struct diagnostics diagnostics;
     struct limits limits;
     isl_ctx *ctx;
-    const char *model_path;
-    struct model *model; /* checked, with the sizes and mappings asked for */
+    const char *model_path; /* or the operand */
+    struct model *model;    /* checked, with the sizes and mappings asked for */
     bool json;
     FILE *out; /* for results, which reach standard output only if the command runs to its end */
 

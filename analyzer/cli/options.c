@@ -43,11 +43,18 @@ static size_t list_options(const struct command *command, const struct option_sp
     return count;
 }
 
+static const char *operand_name(const struct command *command)
+{
+    return command->reads_model ? "MODEL" : command->operand;
+}
+
 void options_print_help(const struct command *command, FILE *out)
 {
     const struct option_spec *specs[MOST_OPTIONS];
     size_t count = list_options(command, specs);
-    fprintf(out, "Usage: pare %s%s", command->name, command->reads_model ? " MODEL" : "");
+    fprintf(out, "Usage: pare %s", command->name);
+    if (operand_name(command))
+        fprintf(out, " %s", operand_name(command));
     for (size_t i = 0; i < count; i++) {
         if (specs[i]->required)
             fprintf(out, " %s %s", specs[i]->alias ? specs[i]->alias : specs[i]->name,
@@ -73,6 +80,12 @@ const char *option_value(const struct invocation *call, const char *name, int nt
     return NULL;
 }
 
+/* Whether a value touches a one-letter option that repeats, as in a compiler's -DN=4. */
+static bool touches_value(const struct option_spec *spec, const char *word)
+{
+    return spec->repeats && spec->alias && strncmp(word, spec->alias, 2) == 0 && word[2];
+}
+
 static const struct option_spec *find_option(struct invocation *call, const char *word)
 {
     const struct option_spec *specs[MOST_OPTIONS];
@@ -82,7 +95,9 @@ static const struct option_spec *find_option(struct invocation *call, const char
     const struct option_spec *found = NULL;
     for (size_t i = 0; i < count; i++) {
         names[i] = specs[i]->name;
-        if (strcmp(name, names[i]) == 0 || (specs[i]->alias && strcmp(name, specs[i]->alias) == 0))
+        if (strcmp(name, names[i]) == 0 ||
+            (specs[i]->alias && strcmp(name, specs[i]->alias) == 0) ||
+            touches_value(specs[i], word))
             found = specs[i];
     }
     if (!found) {
@@ -100,12 +115,12 @@ static int read_option(struct invocation *call, char **words)
     const struct option_spec *spec = find_option(call, words[0]);
     if (!spec)
         return 0;
-    const char *equals = strchr(words[0], '=');
-    const char *value = !spec->value ? "" : equals ? equals + 1 : words[1];
+    const char *before_value = touches_value(spec, words[0]) ? words[0] + 1 : strchr(words[0], '=');
+    const char *value = !spec->value ? "" : before_value ? before_value + 1 : words[1];
     if (!value)
         report_error(&call->diagnostics, NOWHERE, "%s needs a value: %s %s", spec->name, spec->name,
                      spec->value);
-    else if (equals && !spec->value)
+    else if (before_value && !spec->value)
         report_error(&call->diagnostics, NOWHERE, "%s takes no value", spec->name);
     else if (spec->value && !spec->repeats && option_value(call, spec->name, 0))
         report_error(&call->diagnostics, NOWHERE, "%s is given twice; keep one", spec->name);
@@ -113,12 +128,12 @@ static int read_option(struct invocation *call, char **words)
         return 0;
     call->given = grow(call->given, call->given_count, sizeof *call->given);
     call->given[call->given_count++] = (struct given_option){spec, value};
-    return spec->value && !equals ? 2 : 1;
+    return spec->value && !before_value ? 2 : 1;
 }
 
 static int read_operand(struct invocation *call, const char *word)
 {
-    if (call->command->reads_model && !call->model_path) {
+    if (operand_name(call->command) && !call->model_path) {
         call->model_path = word;
         return 1;
     }
@@ -179,8 +194,9 @@ static void read_limits(struct invocation *call)
 static void check_required(struct invocation *call)
 {
     const struct command *command = call->command;
-    if (command->reads_model && !call->model_path)
-        report_error(&call->diagnostics, NOWHERE, "'pare %s' needs a model file", command->name);
+    if (operand_name(command) && !call->model_path)
+        report_error(&call->diagnostics, NOWHERE, "'pare %s' needs %s", command->name,
+                     command->reads_model ? "a model file" : command->operand);
     for (const struct option_spec *spec = command->options; spec && spec->name; spec++) {
         if (spec->required && !option_value(call, spec->name, 0))
             report_error(&call->diagnostics, NOWHERE, "'pare %s' needs %s %s", command->name,
