@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static const uint64_t ESTIMATE_WORK = 4000000;
-static const uint64_t PEAK_WORK = 10000000;
+static const uint64_t PEAK_WORK = 50000000;
 
 const char *timing_lacks(const struct target *target)
 {

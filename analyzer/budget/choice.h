@@ -1,4 +1,4 @@
-/* The choice among a mapping's folds. It depends on nothing but the setup. */
+/* The choice among a mapping's folds. It does not depend on the machine, its load, or --jobs. */
 #ifndef PARE_BUDGET_CHOICE_H
 #define PARE_BUDGET_CHOICE_H
 

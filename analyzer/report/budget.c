@@ -297,6 +297,9 @@ static void print_details(struct page *page, const struct assessment *one)
     if (fit_was_folded(fit))
         print_fold(page, fit);
     print_memory(page, fit);
+    if (!one->peak_bytes)
+        fputs("  peak: not found within the limits; the verdict does not depend on it\n",
+              page->out);
     print_advice(page, &one->advice, target);
     if (fit->verdict.has_processors) {
         print_wire(page, one, DELIVERY_BROADCAST);
