@@ -84,7 +84,8 @@ static void add_config(struct project *project)
 {
     struct memo memo;
     const char *steps = folder_get(project->folder, "node_steps.h");
-    uint64_t id = steps ? hash_text(HASH_START, steps) + (uint64_t)project->fit->runtime.frame_bytes : 0;
+    uint64_t id =
+        steps ? hash_text(HASH_START, steps) + (uint64_t)project->fit->runtime.frame_bytes : 0;
     config_print_header(memo_open(&memo), project->fit, (uint32_t)(id ^ id >> 32));
     folder_put(project->folder, "config.h", memo_keep(&memo, project->arena));
     config_print_make(memo_open(&memo), project->fit);

@@ -2,7 +2,12 @@ MPICC = mpicc
 MPIRUN = mpirun
 MPIFLAGS =
 
-CHOICES = $(MPICC) $(shell command -v $(MPICC))
+# conda-forge's MPICH does not tell a program where its library is.
+LIBRARIES := $(shell lib=$$(dirname "$$(command -v $(MPICC))")/../lib; \
+    [ -e "$$lib/libmpi.so" ] && echo "$$lib")
+RPATH = $(if $(LIBRARIES),-Xlinker -rpath -Xlinker "$(LIBRARIES)")
+
+CHOICES = $(MPICC) $(LIBRARIES)
 include common.mk
 
 # conda-forge's wrappers would otherwise call a compiler that they do not bring.
@@ -37,4 +42,4 @@ $(BUILD)/main.o: main.c $(HEADERS)
 	$(MPICC) $(STRICT) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
 $(BUILD)/program: $(BUILD)/main.o $(BUILD)/node.o $(DRIVER)
-	$(MPICC) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
+	$(MPICC) $(CFLAGS) $(LDFLAGS) $^ $(RPATH) -lm -o $@
