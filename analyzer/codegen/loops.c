@@ -127,7 +127,7 @@ const char *ring_text(struct writer *writer, struct rings *rings, isl_ast_expr *
     double step = rings ? step_of(writer, rings, coordinate) : 0;
     struct ring ring = {.extent = number_text(writer, extent)};
     ring.start = TEXT("%s %% %s", index_operand(writer, coordinate), ring.extent);
-    if (step == 0 || !(fabs(step) * LEAST_RUN <= fmin(isl_val_get_d(extent), 0x1p53)))
+    if (!rings || step == 0 || !(fabs(step) * LEAST_RUN <= fmin(isl_val_get_d(extent), 0x1p53)))
         return ring.start;
     ring.step = (long)step;
     index_allow(writer, 2 * isl_val_get_d(extent));

@@ -123,6 +123,8 @@ static void write_visits(struct printing *printing,
         isl_ast_build_node_from_schedule_map(build, isl_union_map_from_map(order));
     write_line(&printing->writer, "pare_index count = 0;");
     write_loops(&printing->writer, loops, &(struct loop_style){0});
+    if (printing->grid.length == 0)
+        write_line(&printing->writer, "(void)count;");
     isl_ast_node_free(loops);
     isl_ast_build_free(build);
 }

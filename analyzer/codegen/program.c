@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define TEXT(...) arena_format(&printing->writer.arena, __VA_ARGS__)
 
@@ -89,7 +90,7 @@ static void write_array_state(struct printing *printing)
     struct writer *writer = &printing->writer;
     const char *extents = "";
     for (int i = 0; i < printing->plan->mapping->processor_rank; i++)
-        extents = TEXT("%s[%" PRId64 "]", extents, printing->grid.extent[i]);
+        extents = TEXT("%s[%" PRId64 "]", extents, MAX(printing->grid.extent[i], 1));
     write_line(writer, "static struct pare_memory memory%s;\n", extents);
     if (values_may_fail(printing->plan->model))
         write_line(writer,

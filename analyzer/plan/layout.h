@@ -10,8 +10,8 @@ struct layout {
     isl_val *cells;
 };
 
-/* Two `points` whose difference is among the `distances`, but not 0, get different cells. */
-struct layout layout_find(__isl_keep isl_set *points, __isl_keep isl_basic_set_list *distances,
+/* Two `points` whose difference lies in one of the `pieces`, and is not 0, get different cells. */
+struct layout layout_find(__isl_keep isl_set *points, __isl_keep isl_basic_set_list *pieces,
                           struct work *work);
 
 /* Takes `other`, and frees the larger of the two. */

@@ -62,6 +62,7 @@ static void find_processors(struct plan *plan)
 static void find_storage(struct plan *plan)
 {
     struct holding_spans *lifetimes = holding_spans_find(plan);
+    plan->work.holdings = plan->holding_count;
     struct conflicts *conflicts = conflicts_new(plan, lifetimes);
     buffers_find(plan, conflicts);
     pools_find(plan, conflicts);

@@ -10,18 +10,24 @@ enum {
     MOST_SEARCH_WORK = 600000,
     MOST_EXACT_WORK = 2000000,
     ABANDONED_WORK = 40000, /* of a program that runs into the next limit */
+    USUAL_HOLDINGS = 16,
     NEAR = 3,
     MOST_OPERATIONS = 20000, /* of one integer program, a few of which would take hours */
 };
 
+static long limit_of(const struct work *work, long most)
+{
+    return work->holdings > USUAL_HOLDINGS ? most / USUAL_HOLDINGS * work->holdings : most;
+}
+
 bool work_allows_search(const struct work *work)
 {
-    return work->spent < MOST_SEARCH_WORK;
+    return work->spent < limit_of(work, MOST_SEARCH_WORK);
 }
 
 bool work_allows_exactness(const struct work *work)
 {
-    return work->spent < MOST_EXACT_WORK;
+    return work->spent < limit_of(work, MOST_EXACT_WORK);
 }
 
 /* With the work of building the piece. */

@@ -13,6 +13,7 @@
 
 struct work {
     long spent;
+    int holdings; /* a plan with many may spend more */
 };
 
 /* Whether to go on looking for something smaller than a layout that is already proven. */

@@ -1,4 +1,4 @@
-"""The `c` back end gives what `pare eval` gives, with the analysed traffic, under the sanitizers."""
+"""The `c` back end gives what `pare eval` gives, with the analysed traffic, under ASan."""
 
 import os
 import platform
@@ -164,6 +164,19 @@ mappings:
     allocation: {"double[a,b]": [a], "value[a,b]": [b]}
 """)
     assert_agrees(generate(released, tmp_path, model, "/* \\"), "/* \\")
+
+
+def test_sizes_at_which_nothing_is_computed(released, tmp_path):
+    model = tmp_path / "model.yaml"
+    model.write_text("""
+name: nothing
+parameters: {N: 1}
+inputs: ["x[i] for 1 <= i < N"]
+outputs: [y]
+equations: ["y[i] = x[i] for 1 <= i < N"]
+mappings: {m: {schedule: {"y[i]": [i]}, allocation: {"y[i]": [i]}}}
+""")
+    assert_agrees(generate(released, tmp_path, model, "m"), "m")
 
 
 def write_far_model(folder):
