@@ -1,0 +1,143 @@
+/* pare import: a model from a C loop nest. */
+#include "transform/import/import.h"
+#include "base/files.h"
+#include "cli/command.h"
+#include "model/write.h"
+#include "report/json.h"
+#include "transform/import/preprocess.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static char *run_preprocessor(struct invocation *call, struct arena *arena)
+{
+    static const char *const passed[][2] = {{"--include", "-I"}, {"--define", "-D"}};
+    const char **options = arena_allocate(arena, call->given_count + 1, sizeof *options);
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(passed); i++) {
+        const char *value = NULL;
+        for (int nth = 0; (value = option_value(call, passed[i][0], nth)); nth++) {
+            if (!*value) {
+                report_error(&call->diagnostics, NOWHERE, "%s needs a value", passed[i][1]);
+                return NULL;
+            }
+            options[count++] = arena_format(arena, "%s%s", passed[i][1], value);
+        }
+    }
+    return preprocess(call->model_path, options, &call->diagnostics);
+}
+
+static void report_variables(const struct model *model, bool are_inputs, json_object *report,
+                             FILE *out)
+{
+    const char *key = are_inputs ? "inputs" : "outputs";
+    json_object *names = json_object_new_array();
+    json_object_object_add(report, key, names);
+    fprintf(out, "  %s:", key);
+    for (int i = 0; i < model->variable_count; i++) {
+        const struct variable *variable = &model->variables[i];
+        if (are_inputs ? variable->is_input : variable->is_output) {
+            json_object_array_add(names, json_object_new_string(variable->name));
+            fprintf(out, " %s", variable->name);
+        }
+    }
+    fputs(json_object_array_length(names) ? "\n" : " none\n", out);
+}
+
+static void print_summary(struct invocation *call, const struct model *model, const char *path)
+{
+    struct memo memo;
+    FILE *out = memo_open(&memo);
+    json_object *report = json_report(model);
+    json_object_object_add(report, "equations", json_object_new_int(model->equation_count));
+    fprintf(out, "Wrote %s: %d equation%s and the mapping as-written\n  sizes:", path,
+            model->equation_count, model->equation_count == 1 ? "" : "s");
+    for (int i = 0; i < model->parameter_count; i++)
+        fprintf(out, " %s=%" PRId64, model->parameters[i].name, model->parameters[i].value);
+    fputs(model->parameter_count ? "\n" : " all are constants\n", out);
+    report_variables(model, true, report, out);
+    report_variables(model, false, report, out);
+    char *text = memo_close(&memo);
+    if (call->json) {
+        json_print(report, call->out);
+    } else {
+        fputs(text, call->out);
+        json_object_put(report);
+    }
+    free(text);
+}
+
+/* The model is checked like any other before it is written, and --set replaces its defaults. */
+static void check_and_write(struct invocation *call, const char *text, const char *path)
+{
+    struct model_choices choices = {0};
+    const char **settings = option_values(call, "--set", &choices.setting_count);
+    choices.settings = settings;
+    struct source source = {path, text, strlen(text)};
+    struct model *model = model_parse(call->ctx, &source, &choices, &call->diagnostics);
+    free(settings);
+    if (!model)
+        return;
+    char *checked_text = model_write(model, model->mappings, model->mapping_count);
+    if (file_write(path, checked_text, strlen(checked_text), &call->diagnostics))
+        print_summary(call, model, path);
+    free(checked_text);
+    model_free(model);
+}
+
+/* Gives false after a message. */
+static bool check_paths(struct invocation *call, const char *output)
+{
+    struct stat input;
+    if (stat(call->model_path, &input) == 0 && !S_ISREG(input.st_mode)) {
+        report_error(&call->diagnostics, NOWHERE, "'%s' is not a regular file", call->model_path);
+        report_remedy(&call->diagnostics, "name a C file: the preprocessor must read it too");
+    } else if (is_same_file(output, call->model_path)) {
+        report_error(&call->diagnostics, NOWHERE, "-o would overwrite '%s', which this run reads",
+                     output);
+        report_remedy(&call->diagnostics, "choose another name");
+    }
+    return call->diagnostics.errors == 0;
+}
+
+static enum pare_status run(struct invocation *call)
+{
+    const char *output = option_value(call, "--output", 0);
+    if (!check_paths(call, output))
+        return PARE_BAD_INPUT;
+    struct arena arena = {0};
+    const struct source *source =
+        source_read(call->model_path, MOST_C_BYTES, &arena, &call->diagnostics);
+    char *preprocessed = source ? run_preprocessor(call, &arena) : NULL;
+    char *text =
+        preprocessed ? import_model(call->ctx, source, preprocessed, &call->diagnostics) : NULL;
+    if (text)
+        check_and_write(call, text, output);
+    free(text);
+    free(preprocessed);
+    arena_free(&arena);
+    return PARE_OK;
+}
+
+static const struct option_spec options[] = {
+    {"--output", "FILE", "write the model here", .alias = "-o", .required = true},
+    {"--include", "DIR", "look for headers here, too (repeatable)", .alias = "-I", .repeats = true},
+    {"--define", "MACRO", "define NAME or NAME=TEXT (repeatable)", .alias = "-D", .repeats = true},
+    {"--set", "NAME=SIZE", "give a parameter this default (repeatable)", .repeats = true},
+    {0},
+};
+
+const struct command import_command = {
+    .name = "import",
+    .summary = "turn a C loop nest into a model",
+    .details =
+        "Reads the code between '#pragma scop' and '#pragma endscop', after the preprocessor of\n"
+        "$CC or cc, and writes equations that compute the same. The order of the C becomes the\n"
+        "mapping 'as-written'. Loop bounds, 'if' and subscripts must be affine.",
+    .example = "pare import filter.c -I include -DTAPS=8 -o filter.yaml",
+    .operand = "FILE.c",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,102 @@
+#include "transform/import/preprocess.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static char **add_word(char **words, size_t *count, char *word)
+{
+    words = grow(words, *count, sizeof *words);
+    words[(*count)++] = word;
+    return words;
+}
+
+/* The arena owns the words, and the caller frees the array. */
+static char **command_line(const char *path, const char *const *options, struct arena *arena)
+{
+    const char *chosen = getenv("CC");
+    bool is_chosen = chosen && chosen[strspn(chosen, " ")];
+    char *fixed = arena_format(arena, "%s -E -w -x c", is_chosen ? chosen : "cc");
+    char **words = NULL;
+    size_t count = 0;
+    for (char *word = NULL; (word = strtok_r(fixed, " ", &fixed));)
+        words = add_word(words, &count, word);
+    for (; *options; options++)
+        words = add_word(words, &count, arena_format(arena, "%s", *options));
+    /* To a compiler, -x is an option and @x a file of options. */
+    bool is_mistakable = *path == '-' || *path == '@';
+    words = add_word(words, &count, arena_format(arena, "%s%s", is_mistakable ? "./" : "", path));
+    return add_word(words, &count, NULL);
+}
+
+/* Gives the descriptor of the program's output, or -1 with errno set. */
+static int start(char *const *words, pid_t *child)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    int failure = posix_spawnp(child, words[0], &actions, NULL, words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    if (!failure)
+        return ends[0];
+    close(ends[0]);
+    errno = failure;
+    return -1;
+}
+
+/* Reads to the end, or to one byte past the limit. */
+static char *read_output(int descriptor, size_t *length)
+{
+    FILE *output = checked(fdopen(descriptor, "rb"));
+    char *text = allocate(MOST_C_BYTES + 2, 1);
+    *length = fread(text, 1, MOST_C_BYTES + 1, output);
+    fclose(output);
+    return text;
+}
+
+static char *run(char *const *words, const char *path, struct diagnostics *diagnostics)
+{
+    pid_t child = 0;
+    int descriptor = start(words, &child);
+    if (descriptor < 0) {
+        report_error(diagnostics, NOWHERE, "cannot run the C preprocessor '%s': %s", words[0],
+                     strerror(errno));
+        report_remedy(diagnostics, "install gcc or clang, or name a C compiler in the variable CC");
+        return NULL;
+    }
+    size_t length = 0;
+    char *text = read_output(descriptor, &length);
+    int status = 0;
+    bool succeeded = waitpid(child, &status, 0) == child && status == 0;
+    if (length > MOST_C_BYTES) {
+        report_limit(diagnostics, NOWHERE, "'%s' is past the limit of %d MiB after preprocessing",
+                     path, MOST_C_BYTES >> 20);
+    } else if (!succeeded) {
+        report_error(diagnostics, NOWHERE, "the C preprocessor failed on '%s'", path);
+        report_remedy(diagnostics, "give the -I and -D options that you compile it with");
+    } else {
+        return text;
+    }
+    free(text);
+    return NULL;
+}
+
+char *preprocess(const char *path, const char *const *options, struct diagnostics *diagnostics)
+{
+    struct arena arena = {0};
+    char **words = command_line(path, options, &arena);
+    char *text = run(words, path, diagnostics);
+    free(words);
+    arena_free(&arena);
+    return text;
+}
