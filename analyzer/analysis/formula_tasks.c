@@ -1,6 +1,7 @@
 /* The figures as formulas, and cruder bounds for those that are out of reach. */
 #include "analysis/tasks.h"
 #include "count/count.h"
+#include "model/allocation.h"
 
 static int count_variables(const struct model *model)
 {
@@ -193,9 +194,25 @@ static bool lacks_variable(const struct subject *subject, int item)
     return subject->analysis->variables[item].formula.certainty == CERTAINTY_NONE;
 }
 
+/* Replicas and the owners of inputs are processors and readers that no equation accounts for. */
+static bool has_bound(const struct subject *subject, enum tally tally)
+{
+    const struct mapping *mapping = subject->analysis->mapping;
+    for (int i = 0; i < subject->model->variable_count; i++) {
+        const struct variable *variable = &subject->model->variables[i];
+        bool is_owned = variable->is_input && mapping->allocations[i].map;
+        if (replicated_axes(mapping, variable)
+                ? tally == TALLY_PROCESSORS || tally == TALLY_UNICASTS
+                : is_owned && tally == TALLY_PROCESSORS)
+            return false;
+    }
+    return true;
+}
+
 static bool lacks_tally(const struct subject *subject, int item)
 {
-    return subject->analysis->tally_formulas[item].certainty == CERTAINTY_NONE;
+    return subject->analysis->tally_formulas[item].certainty == CERTAINTY_NONE &&
+           has_bound(subject, (enum tally)item);
 }
 
 static bool lacks_total(const struct subject *subject, int item)
@@ -231,7 +248,8 @@ static bool bound_tally(struct subject *subject, int item)
         const struct equation *equation = &model->equations[i];
         long each = item == TALLY_STEPS || item == TALLY_PROCESSORS;
         for (int j = 0; j < equation->dependence_count && item >= TALLY_BROADCASTS; j++)
-            each += equation->dependences[j].variable->is_input == (item == TALLY_INPUT_BROADCASTS);
+            each += adds_to_tally(subject->analysis->mapping, equation->dependences[j].variable,
+                                  (enum tally)item);
         isl_pw_qpolynomial *count = count_function(isl_set_copy(equation->elements));
         most = isl_pw_qpolynomial_add(
             most, isl_pw_qpolynomial_scale_val(count, isl_val_int_from_si(model->ctx, each)));

@@ -147,6 +147,16 @@ static isl_stat print_life(isl_set *where, isl_multi_aff *ends, void *user)
     return isl_stat_ok;
 }
 
+/* What goes without saying for a span outside the sendings: that its period is 0. */
+static isl_set *own_holders(const struct scribe *scribe, isl_set *holders, int periods)
+{
+    isl_set *own = isl_set_universe(isl_set_get_space(holders));
+    for (int i = 0; i < periods; i++)
+        own =
+            isl_set_fix_si(own, isl_dim_set, (unsigned)(scribe->dependence->variable->rank + i), 0);
+    return own;
+}
+
 static void describe_lifetimes(struct scribe *scribe, const struct spacetime *spacetime,
                                enum role role)
 {
@@ -156,16 +166,20 @@ static void describe_lifetimes(struct scribe *scribe, const struct spacetime *sp
     int periods = isl_set_dim(sendings, isl_dim_set) - scribe->name_count;
     add_numbered_names(scribe, 't', periods);
     add_numbered_names(scribe, 'a', spacetime->mapping->processor_rank);
-    scribe->known = isl_set_add_dims(isl_set_flatten(sendings), isl_dim_set,
-                                     (unsigned)spacetime->mapping->processor_rank);
+    isl_set *holders = isl_set_add_dims(isl_set_flatten(sendings), isl_dim_set,
+                                        (unsigned)spacetime->mapping->processor_rank);
     for (int i = 0; i < lifetimes.count; i++) {
         scribe->span = lifetimes.spans[i];
+        isl_set_free(scribe->known);
+        scribe->known =
+            scribe->span.is_own ? own_holders(scribe, holders, periods) : isl_set_copy(holders);
         isl_pw_multi_aff *ends =
             isl_map_as_pw_multi_aff(isl_map_flatten(isl_map_copy(scribe->span.ends)));
         ends = isl_pw_multi_aff_coalesce(ends);
         isl_pw_multi_aff_foreach_piece(checked(ends), print_life, scribe);
         isl_pw_multi_aff_free(ends);
     }
+    isl_set_free(holders);
     lifetimes_free(lifetimes);
     reads_free(reads);
 }

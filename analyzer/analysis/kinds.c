@@ -1,5 +1,7 @@
 #include "analysis/kinds.h"
 
+#include "model/allocation.h"
+
 #include <isl/constraint.h>
 
 /* The dimension of the least affine space around the set, over all sizes. */
@@ -20,55 +22,131 @@ static isl_set *distances(isl_map *pairs, isl_map *of_first, isl_map *of_second)
     return isl_map_deltas(isl_map_apply_range(pairs, isl_map_copy(of_second)));
 }
 
-/* For a dependence whose every value goes to one processor. */
-static enum delivery single_delivery(const struct mapping *mapping,
-                                     const struct dependence *dependence)
+/* { X[v] -> [a] }, where a "*" is any number. */
+static isl_map *places_of(const struct mapping *mapping, const struct variable *variable)
 {
-    if (dependence->variable->is_input)
-        return DELIVERY_POINT_TO_POINT;
-    isl_set *ways = distances(dependence->reads,
-                              mapping->allocations[dependence->equation->variable->position].map,
-                              mapping->allocations[dependence->variable->position].map);
-    isl_set *nowhere = isl_set_universe(isl_set_get_space(ways));
-    for (int axis = 0; axis < mapping->processor_rank; axis++)
-        nowhere = isl_set_fix_si(nowhere, isl_dim_set, (unsigned)axis, 0);
-    bool stays = isl_set_is_subset(ways, nowhere) == isl_bool_true;
-    isl_set_free(nowhere);
-    if (stays) {
-        isl_set_free(ways);
-        return DELIVERY_LOCAL;
+    isl_map *places = allocation_function(mapping, variable);
+    for (int axis = 0; axis < mapping->processor_rank; axis++) {
+        if (!has_axis(replicated_axes(mapping, variable), axis))
+            continue;
+        isl_map *any = isl_map_intersect_domain(isl_map_copy(places),
+                                                replicated_elements(mapping, variable, axis));
+        places = isl_map_union(places, isl_map_eliminate(any, isl_dim_out, (unsigned)axis, 1));
     }
-    return dimension(ways) == 0 ? DELIVERY_UNIFORM : DELIVERY_POINT_TO_POINT;
+    return places;
+}
+
+/* The distances that are 0 along the `axes`. */
+static isl_set *within_axes(isl_set *ways, uint32_t axes)
+{
+    for (int axis = 0; axis < isl_set_dim(ways, isl_dim_set); axis++) {
+        if (has_axis(axes, axis))
+            ways = isl_set_fix_si(ways, isl_dim_set, (unsigned)axis, 0);
+    }
+    return ways;
+}
+
+/* Whether each reader, at `place`, computes or owns what it reads. */
+static bool stays_home(const struct mapping *mapping, const struct dependence *dependence,
+                       isl_map *place)
+{
+    if (!allocation_of(mapping, dependence->variable))
+        return false;
+    isl_map *wanted = isl_map_apply_domain(isl_map_copy(place), isl_map_copy(dependence->reads));
+    isl_map *homes = places_of(mapping, dependence->variable);
+    bool stays = isl_map_is_subset(wanted, homes) == isl_bool_true;
+    isl_map_free(wanted);
+    isl_map_free(homes);
+    return stays;
+}
+
+/* For a dependence whose every value goes to one processor, which is not always its home. */
+static enum delivery single_delivery(const struct mapping *mapping,
+                                     const struct dependence *dependence, isl_map *place)
+{
+    if (!allocation_of(mapping, dependence->variable))
+        return DELIVERY_POINT_TO_POINT;
+    isl_map *homes = places_of(mapping, dependence->variable);
+    int directions = dimension(distances(dependence->reads, place, homes));
+    isl_map_free(homes);
+    return directions == 0 ? DELIVERY_UNIFORM : DELIVERY_POINT_TO_POINT;
+}
+
+static int at_least_zero(int number)
+{
+    return number < 0 ? 0 : number;
+}
+
+/* How the readers of one value, which are at `place`, lie to each other. */
+static struct kind spread_of(const struct mapping *mapping, const struct dependence *dependence,
+                             isl_map *place)
+{
+    const struct variable *reader = dependence->equation->variable;
+    isl_map *time = mapping->schedules[reader->position].map;
+    isl_map *sharing = isl_map_apply_range(isl_map_copy(dependence->reads),
+                                           isl_map_reverse(isl_map_copy(dependence->reads)));
+    isl_set *ways = distances(sharing, place, place);
+    int spread = dimension(isl_set_copy(ways));
+    struct kind kind = {.delivery = spread ? DELIVERY_BROADCAST : DELIVERY_UNKNOWN};
+    if (spread) {
+        isl_map *together =
+            isl_map_apply_range(isl_map_copy(time), isl_map_reverse(isl_map_copy(time)));
+        together = isl_map_intersect(together, isl_map_copy(sharing));
+        isl_set *at_once = distances(together, place, place);
+        isl_map_free(together);
+        kind.simultaneous = dimension(isl_set_copy(at_once));
+        kind.anticipated = spread - kind.simultaneous;
+        uint32_t axes = mapping->schemes[dependence->variable->position].axes;
+        if (axes) {
+            int in_station = dimension(within_axes(isl_set_copy(ways), axes)) -
+                             dimension(within_axes(isl_set_copy(at_once), axes));
+            kind.handed_on = at_least_zero(kind.anticipated - in_station);
+            kind.anticipated -= kind.handed_on;
+        }
+        isl_set_free(at_once);
+    }
+    isl_set_free(ways);
+    /* A tiled allocation spreads one dimension over two. */
+    kind.local = at_least_zero(dimension(isl_map_deltas(sharing)) +
+                               __builtin_popcount(replicated_axes(mapping, reader)) - spread);
+    return kind;
 }
 
 struct kind kind_of(const struct mapping *mapping, const struct dependence *dependence)
 {
-    if (isl_map_plain_is_injective(dependence->reads) == isl_bool_true)
-        return (struct kind){.delivery = single_delivery(mapping, dependence)};
-    int reader = dependence->equation->variable->position;
-    isl_map *place = mapping->allocations[reader].map;
-    isl_map *time = mapping->schedules[reader].map;
-    isl_map *sharing = isl_map_apply_range(isl_map_copy(dependence->reads),
-                                           isl_map_reverse(isl_map_copy(dependence->reads)));
-    int spread = dimension(distances(sharing, place, place));
-    isl_map *together =
-        isl_map_apply_range(isl_map_copy(time), isl_map_reverse(isl_map_copy(time)));
-    together = isl_map_intersect(together, isl_map_copy(sharing));
-    struct kind kind = {.simultaneous = spread ? dimension(distances(together, place, place)) : 0};
-    kind.delivery = spread ? DELIVERY_BROADCAST : single_delivery(mapping, dependence);
-    kind.anticipated = spread - kind.simultaneous;
-    kind.local = dimension(isl_map_deltas(sharing)) - spread;
-    /* A tiled allocation spreads one dimension over two. */
-    kind.local = kind.local < 0 ? 0 : kind.local;
-    isl_map_free(together);
+    const struct variable *reader = dependence->equation->variable;
+    if (dependence->variable->is_constant)
+        return (struct kind){.delivery = DELIVERY_CONSTANT};
+    isl_map *place = places_of(mapping, reader);
+    struct kind kind = {0};
+    if (replicated_axes(mapping, reader) ||
+        isl_map_plain_is_injective(dependence->reads) != isl_bool_true)
+        kind = spread_of(mapping, dependence, place);
+    bool may_stay =
+        kind.delivery != DELIVERY_BROADCAST || replicated_axes(mapping, dependence->variable);
+    if (may_stay && stays_home(mapping, dependence, place))
+        kind = (struct kind){.delivery = DELIVERY_LOCAL, .local = kind_dimension(kind)};
+    else if (kind.delivery != DELIVERY_BROADCAST)
+        kind.delivery = single_delivery(mapping, dependence, place);
+    isl_map_free(place);
     return kind;
+}
+
+int kind_dimension(struct kind kind)
+{
+    return kind.local + kind.simultaneous + kind.anticipated + kind.handed_on;
 }
 
 const char *kind_name(struct kind kind)
 {
-    static const char *const names[] = {"unknown", "local", "uniform", "point to point"};
+    static const char *const names[] = {"unknown", "local", "uniform", "point to point",
+                                        "constant"};
     if (kind.delivery != DELIVERY_BROADCAST)
         return names[kind.delivery];
+    if (kind.handed_on && kind.anticipated)
+        return "partial anticipated broadcast";
+    if (kind.handed_on)
+        return kind.simultaneous ? "true broadcast and pipeline" : "pipeline";
     if (kind.simultaneous && kind.anticipated)
         return "true and anticipated broadcast";
     return kind.simultaneous ? "true broadcast" : "anticipated broadcast";

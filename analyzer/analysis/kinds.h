@@ -9,20 +9,25 @@ enum delivery {
     DELIVERY_LOCAL,          /* no value leaves its producer */
     DELIVERY_UNIFORM,        /* each goes to one processor, always the same way off */
     DELIVERY_POINT_TO_POINT, /* each goes to one processor */
+    DELIVERY_CONSTANT,       /* every processor has them */
     DELIVERY_BROADCAST,
 };
 
-/* The three numbers add up to the dimension of the utilization sets. */
+/* The four numbers add up to the dimension of the utilization sets. */
 struct kind {
     enum delivery delivery;
     int local;        /* along which readers share a processor */
     int simultaneous; /* along which other processors read at the same time: a true broadcast */
-    int anticipated;  /* along which they read at other times */
+    int anticipated;  /* along which they read at other times, and store it until then */
+    int handed_on;    /* along which they read at other times, and get it from each other */
 };
 
 struct kind kind_of(const struct mapping *mapping, const struct dependence *dependence);
 
-/* "local", "uniform", "point to point", "true broadcast", "anticipated broadcast", or both. */
+/* Of the utilization sets. Each axis along which a reader is replicated counts as one. */
+int kind_dimension(struct kind kind);
+
+/* "local", "uniform", "true broadcast", "pipeline" and so on. */
 const char *kind_name(struct kind kind);
 
 #endif

@@ -1,6 +1,7 @@
 #include "analysis/lifetimes.h"
 
 #include "count/count.h"
+#include "model/allocation.h"
 
 #include <isl/aff.h>
 #include <isl/constraint.h>
@@ -36,7 +37,9 @@ static isl_map *tidy(isl_map *map)
 
 static struct scheme scheme_of(const struct reads *reads)
 {
-    return reads->spacetime->mapping->schemes[reads->variable->position];
+    return reads->variable->is_constant
+               ? (struct scheme){0}
+               : reads->spacetime->mapping->schemes[reads->variable->position];
 }
 
 /* Turns { D -> [t] } into { [D -> [q]] -> [t] }, where q is the period of t. */
@@ -62,13 +65,89 @@ static isl_map *swap_last_two(isl_map *map)
                                 isl_map_range_product(outer, isl_map_range_factor_range(inner)));
 }
 
+static isl_map *latest(isl_map *times)
+{
+    if (isl_map_plain_is_single_valued(times) == isl_bool_true)
+        return times;
+    return tidy(isl_map_lexmax(times));
+}
+
+static isl_map *earliest(isl_map *times)
+{
+    if (isl_map_plain_is_single_valued(times) == isl_bool_true)
+        return times;
+    return tidy(isl_map_lexmin(times));
+}
+
+/* Turns { [X[v] -> [p]] -> [t] } into { [[X[v] -> [0]] -> [p]] -> [t] }. */
+static isl_map *outside_sendings(const struct reads *reads, isl_map *times)
+{
+    struct scheme scheme = scheme_of(reads);
+    int rank = scheme.is_pipeline ? reads->spacetime->mapping->time_rank : scheme.period_rank;
+    isl_space *space = isl_space_domain(isl_map_get_space(times));
+    isl_multi_aff *zero = isl_multi_aff_zero(isl_space_add_unnamed_tuple_ui(space, (unsigned)rank));
+    times = isl_map_range_product(isl_map_from_multi_aff(zero), times);
+    return swap_last_two(isl_map_uncurry(times));
+}
+
+/* Moves the reads that belong to no sending from { [X[v] -> [p]] -> [t] } to `reads->own`. */
+static isl_map *set_own_aside(struct reads *reads, isl_map *visits)
+{
+    int position = reads->variable->position;
+    isl_map *homes = isl_map_copy(reads->spacetime->processors[position]);
+    if (!homes)
+        return visits;
+    if (!scheme_of(reads).is_pipeline)
+        homes = isl_map_subtract(homes, isl_map_copy(reads->spacetime->emitters[position]));
+    isl_map *own =
+        isl_map_intersect_domain(isl_map_copy(visits), isl_map_wrap(isl_map_copy(homes)));
+    reads->own = outside_sendings(reads, tidy(own));
+    return tidy(isl_map_subtract_domain(visits, isl_map_wrap(homes)));
+}
+
+/* { [X[v] -> [p]] -> [t] }: the first read in p's station, from those of each processor. */
+static isl_map *arrivals(isl_map *visits, uint32_t axes)
+{
+    isl_space *pairs = isl_space_unwrap(isl_space_domain(isl_map_get_space(visits)));
+    isl_space *value = isl_space_map_from_set(isl_space_domain(isl_space_copy(pairs)));
+    isl_multi_aff *station = isl_multi_aff_identity_on_domain_space(isl_space_range(pairs));
+    for (int axis = isl_multi_aff_size(station); axis-- > 0;) {
+        if (!has_axis(axes, axis))
+            station = isl_multi_aff_drop_dims(station, isl_dim_out, (unsigned)axis, 1);
+    }
+    station = isl_multi_aff_product(isl_multi_aff_identity(value), station);
+    visits = isl_map_apply_domain(visits, isl_map_from_multi_aff(isl_multi_aff_copy(station)));
+    return isl_map_preimage_domain_multi_aff(earliest(tidy(visits)), station);
+}
+
+/* From { [X[v] -> [p]] -> [t] }. */
+static void find_hops(struct reads *reads, isl_map *visits)
+{
+    isl_map *hops = arrivals(isl_map_copy(visits), scheme_of(reads).axes);
+    isl_set *sendings = isl_map_wrap(tidy(isl_map_domain_factor_domain(isl_map_copy(hops))));
+    reads->visits = swap_last_two(isl_map_uncurry(isl_map_range_product(hops, visits)));
+    reads->times = isl_map_range_map(isl_set_unwrap(sendings));
+}
+
 /* From { X[v] -> [[p] -> [t]] } and { X[v] -> [t] }. */
 static struct reads reads_from(const struct spacetime *spacetime, const struct variable *variable,
                                isl_map *positions, isl_map *times)
 {
     struct reads reads = {.spacetime = spacetime, .variable = variable};
-    reads.visits = swap_last_two(by_period(isl_map_uncurry(positions), scheme_of(&reads)));
-    reads.times = by_period(times, scheme_of(&reads));
+    struct scheme scheme = scheme_of(&reads);
+    isl_map *visits = isl_map_uncurry(positions);
+    if (scheme.is_pipeline || replicated_axes(spacetime->mapping, variable)) {
+        visits = set_own_aside(&reads, visits);
+        isl_map_free(times);
+        times =
+            scheme.is_pipeline ? NULL : tidy(isl_map_domain_factor_domain(isl_map_copy(visits)));
+    }
+    if (scheme.is_pipeline) {
+        find_hops(&reads, visits);
+    } else {
+        reads.visits = swap_last_two(by_period(visits, scheme));
+        reads.times = by_period(times, scheme);
+    }
     return reads;
 }
 
@@ -96,6 +175,14 @@ void reads_free(struct reads reads)
 {
     isl_map_free(reads.visits);
     isl_map_free(reads.times);
+    isl_map_free(reads.own);
+}
+
+isl_set *reads_moments(const struct reads *reads)
+{
+    isl_map *times = scheme_of(reads).is_pipeline ? reads->visits : reads->times;
+    isl_set *moments = isl_map_range(isl_map_copy(times));
+    return reads->own ? isl_set_union(moments, isl_map_range(isl_map_copy(reads->own))) : moments;
 }
 
 /* Turns { A -> C } into { [A -> B] -> C }, where `pairs` is the space of [A -> B]. */
@@ -117,29 +204,33 @@ static isl_map *on_holders(const struct reads *reads, isl_map *of_sendings)
 
 isl_set *reads_at_home(const struct reads *reads)
 {
-    isl_map *home = isl_map_copy(reads->spacetime->processors[reads->variable->position]);
+    isl_map *home = isl_map_copy(reads->spacetime->emitters[reads->variable->position]);
     return isl_map_wrap(on_sendings(reads, home));
 }
 
-/* { holder -> [t(v)] } */
-static isl_map *births(const struct reads *reads)
+/* { X[v] -> [q] } */
+static isl_map *periods_of(const struct reads *reads)
 {
-    isl_map *times = isl_map_copy(reads->spacetime->times[reads->variable->position]);
-    return on_holders(reads, on_sendings(reads, times));
+    return isl_set_unwrap(isl_map_domain(isl_map_copy(reads->times)));
 }
 
-static isl_map *latest(isl_map *times)
+isl_set *first_sendings(const struct reads *reads)
 {
-    if (isl_map_plain_is_single_valued(times) == isl_bool_true)
-        return times;
-    return tidy(isl_map_lexmax(times));
+    return isl_map_wrap(earliest(periods_of(reads)));
 }
 
-static isl_map *earliest(isl_map *times)
+isl_map *hop_relays(const struct reads *reads)
 {
-    if (isl_map_plain_is_single_valued(times) == isl_bool_true)
-        return times;
-    return tidy(isl_map_lexmin(times));
+    isl_map *at_once = isl_map_intersect(isl_map_copy(reads->visits),
+                                         on_holders(reads, isl_map_copy(reads->times)));
+    return earliest(tidy(isl_set_unwrap(isl_map_domain(at_once))));
+}
+
+isl_map *next_hops(const struct reads *reads)
+{
+    isl_space *time = isl_space_range(isl_map_get_space(reads->times));
+    isl_map *later = isl_map_apply_range(isl_map_copy(reads->times), isl_map_lex_lt(time));
+    return earliest(tidy(isl_map_intersect(later, on_sendings(reads, periods_of(reads)))));
 }
 
 /* { holder -> [t] }: the first read of the sending on any processor. */
@@ -154,42 +245,57 @@ static isl_set *emitters(const struct reads *reads)
     isl_map *home = isl_set_unwrap(reads_at_home(reads));
     if (scheme_of(reads).period_rank == 0)
         return isl_map_wrap(home);
-    isl_map *periods = latest(isl_set_unwrap(isl_map_domain(isl_map_copy(reads->times))));
-    return isl_map_wrap(isl_map_intersect_domain(home, isl_map_wrap(periods)));
+    return isl_map_wrap(isl_map_intersect_domain(home, isl_map_wrap(latest(periods_of(reads)))));
 }
 
 static struct span span_of(isl_map *from, enum edge start, isl_map *until, enum edge end)
 {
-    return (struct span){isl_map_range_product(from, until), start, end};
+    return (struct span){isl_map_range_product(from, until), start, end, false};
+}
+
+/* From just after t(v), or for an input from the start, through { holder -> [t] }. */
+static struct span since_birth(const struct reads *reads, isl_map *until)
+{
+    if (reads->variable->is_input)
+        return span_of(isl_map_copy(until), EDGE_NONE, until, EDGE_CLOSED);
+    isl_map *times = isl_map_copy(reads->spacetime->times[reads->variable->position]);
+    return span_of(on_holders(reads, on_sendings(reads, times)), EDGE_OPEN, until, EDGE_CLOSED);
 }
 
 /* `first` is `first_reads` under a lazy scheme. */
 static struct span receiver_span(const struct reads *reads, isl_map *visits, isl_map *first)
 {
     isl_map *last = latest(visits);
-    if (scheme_of(reads).is_lazy)
-        return span_of(first, EDGE_CLOSED, last, EDGE_CLOSED);
-    if (reads->variable->is_input)
-        return span_of(isl_map_copy(last), EDGE_NONE, last, EDGE_CLOSED);
-    return span_of(births(reads), EDGE_OPEN, last, EDGE_CLOSED);
+    return scheme_of(reads).is_lazy ? span_of(first, EDGE_CLOSED, last, EDGE_CLOSED)
+                                    : since_birth(reads, last);
 }
 
 static struct span emitter_span(const struct reads *reads, isl_set *holders, isl_map *first)
 {
-    return span_of(births(reads), EDGE_OPEN, isl_map_intersect_domain(first, holders), EDGE_CLOSED);
+    return since_birth(reads, isl_map_intersect_domain(first, holders));
+}
+
+/* Through the last of `uses`, which is like `reads->own`. */
+static struct span own_span(const struct reads *reads, isl_map *uses)
+{
+    struct span span = since_birth(reads, latest(uses));
+    span.is_own = true;
+    return span;
 }
 
 static struct span kept_span(const struct reads *reads)
 {
-    isl_set *elements = isl_set_copy(reads->spacetime->elements[reads->variable->position]);
-    isl_map *any_period =
-        isl_map_universe(isl_space_unwrap(isl_space_domain(isl_map_get_space(reads->times))));
-    for (int i = 0; i < isl_map_dim(any_period, isl_dim_out); i++)
-        any_period = isl_map_fix_si(any_period, isl_dim_out, (unsigned)i, 0);
-    isl_set *sendings = isl_map_wrap(isl_map_intersect_domain(any_period, elements));
-    isl_map *home = isl_map_intersect_domain(isl_set_unwrap(reads_at_home(reads)), sendings);
-    isl_map *born = isl_map_intersect_domain(births(reads), isl_map_wrap(home));
-    return span_of(isl_map_copy(born), EDGE_OPEN, born, EDGE_NONE);
+    isl_map *productions = spacetime_productions(reads->spacetime, reads->variable);
+    struct span span = since_birth(reads, outside_sendings(reads, isl_map_uncurry(productions)));
+    span.until = EDGE_NONE;
+    span.is_own = true;
+    return span;
+}
+
+static struct lifetimes with_span(struct lifetimes lifetimes, struct span span)
+{
+    lifetimes.spans[lifetimes.count++] = span;
+    return lifetimes;
 }
 
 static isl_map *visits_except(const struct reads *reads, isl_set *holders)
@@ -226,23 +332,72 @@ static struct lifetimes lazy_lifetimes(const struct reads *reads, isl_map *first
     return (struct lifetimes){3, {handed, sent, receiver_span(reads, visits, first)}};
 }
 
-struct lifetimes lifetimes_find(const struct reads *reads, enum role role)
+/* The lifetimes of `eager` and `lazy(K)`, but for those of replicas. */
+static struct lifetimes period_lifetimes(const struct reads *reads, enum role role, bool keeps)
 {
-    const struct variable *variable = reads->variable;
     bool is_lazy = scheme_of(reads).is_lazy;
-    bool is_emitted = is_lazy && !variable->is_input;
-    bool is_kept =
-        variable->is_output && !variable->is_input && reads->spacetime->mapping->keeps_results;
+    bool is_emitted = is_lazy && reads->spacetime->emitters[reads->variable->position];
     if (role == ROLE_EMITTER && !is_emitted)
         return (struct lifetimes){0};
     isl_map *first = is_lazy ? first_reads(reads) : NULL;
     if (role == ROLE_EMITTER)
         return (struct lifetimes){1, {emitter_span(reads, emitters(reads), first)}};
-    if (role == ROLE_ANY && is_kept)
+    if (keeps)
         return kept_lifetimes(reads, first);
     if (role == ROLE_ANY && is_emitted)
         return lazy_lifetimes(reads, first);
     return (struct lifetimes){1, {receiver_span(reads, isl_map_copy(reads->visits), first)}};
+}
+
+/* The first hop of each value, as a use by its emitter. */
+static isl_map *first_handovers(const struct reads *reads)
+{
+    isl_map *emitter = isl_map_copy(reads->spacetime->emitters[reads->variable->position]);
+    isl_map *uses = isl_map_range_product(emitter, earliest(periods_of(reads)));
+    return outside_sendings(reads, isl_map_uncurry(uses));
+}
+
+/* What is used by each role: reads by receivers, and handovers by emitters. */
+static isl_map *pipeline_uses(const struct reads *reads, enum role role, isl_map *visits,
+                              isl_map *(*handovers)(const struct reads *))
+{
+    if (role == ROLE_EMITTER)
+        return handovers(reads);
+    visits = isl_map_copy(visits);
+    return role == ROLE_RECEIVER ? visits : tidy(isl_map_union(visits, handovers(reads)));
+}
+
+/* { holder -> [t] }: the next hop, as a use by the relay. */
+static isl_map *later_handovers(const struct reads *reads)
+{
+    return isl_map_uncurry(isl_map_range_product(hop_relays(reads), next_hops(reads)));
+}
+
+static struct lifetimes pipeline_lifetimes(const struct reads *reads, enum role role, bool keeps)
+{
+    isl_map *uses = pipeline_uses(reads, role, reads->visits, later_handovers);
+    isl_space *sendings = isl_space_unwrap(isl_space_domain(isl_map_get_space(reads->times)));
+    isl_map *hop = on_holders(reads, isl_map_range_map(isl_map_universe(sendings)));
+    struct lifetimes lifetimes = {1, {receiver_span(reads, uses, hop)}};
+    if (keeps)
+        return with_span(lifetimes, kept_span(reads));
+    if (!reads->own)
+        return lifetimes;
+    return with_span(lifetimes,
+                     own_span(reads, pipeline_uses(reads, role, reads->own, first_handovers)));
+}
+
+struct lifetimes lifetimes_find(const struct reads *reads, enum role role)
+{
+    bool keeps = role == ROLE_ANY && is_kept(reads->spacetime->mapping, reads->variable);
+    if (reads->variable->is_constant)
+        return (struct lifetimes){0};
+    if (scheme_of(reads).is_pipeline)
+        return pipeline_lifetimes(reads, role, keeps);
+    struct lifetimes lifetimes = period_lifetimes(reads, role, keeps);
+    if (!reads->own || keeps || role == ROLE_EMITTER)
+        return lifetimes;
+    return with_span(lifetimes, own_span(reads, isl_map_copy(reads->own)));
 }
 
 void lifetimes_free(struct lifetimes lifetimes)

@@ -1,6 +1,7 @@
 /*
  * When each processor holds each value, for a set of reads (docs/figures.md). In these relations
- * a sending is [X[v] -> [q]], a value in one period q, and a holder is [sending -> [p]].
+ * a sending is [X[v] -> [q]], a value in one period q, and a holder is [sending -> [p]]. In a
+ * pipeline (docs/sharing.md), q is the time of a hop.
  */
 #ifndef PARE_ANALYSIS_LIFETIMES_H
 #define PARE_ANALYSIS_LIFETIMES_H
@@ -14,7 +15,12 @@ struct reads {
     const struct spacetime *spacetime;
     const struct variable *variable;
     isl_map *visits; /* { holder -> [t] }: when each processor reads */
-    isl_map *times;  /* { sending -> [t] }: when any does */
+    isl_map *times;  /* { sending -> [t] }: when any does; in a pipeline, only the hop's time */
+    /*
+     * { [[X[v] -> [0]] -> [p]] -> [t] }: the reads that are no part of a sending, and not in those
+     * two. They are by replicas, and by a pipeline's emitter. NULL if there can be none.
+     */
+    isl_map *own;
 };
 
 struct reads reads_of_dependence(const struct spacetime *spacetime,
@@ -22,8 +28,20 @@ struct reads reads_of_dependence(const struct spacetime *spacetime,
 struct reads reads_of_variable(const struct spacetime *spacetime, const struct variable *variable);
 void reads_free(struct reads reads);
 
-/* { holder }: each sending of a computed variable on the processor that produced the value. */
+/* { [t] }: when anything is read. */
+__isl_give isl_set *reads_moments(const struct reads *reads);
+
+/* { holder }: each sending on the value's emitter, for a variable that has emitters. */
 __isl_give isl_set *reads_at_home(const struct reads *reads);
+
+/* { sending }: the first of each value. */
+__isl_give isl_set *first_sendings(const struct reads *reads);
+
+/* { sending -> [p] }: of the receivers of each hop of a pipeline, the one that may hand it on. */
+__isl_give isl_map *hop_relays(const struct reads *reads);
+
+/* { sending -> [t] }: when the next hop is, for those that have one. */
+__isl_give isl_map *next_hops(const struct reads *reads);
 
 enum edge {
     EDGE_NONE, /* from the start, or until after the last step */
@@ -35,12 +53,13 @@ struct span {
     isl_map *ends; /* { holder -> [[from] -> [until]] }, a function; an EDGE_NONE has any time */
     enum edge from;
     enum edge until;
+    bool is_own; /* its holders belong to no sending */
 };
 
 /* No two of these hold the same value on the same processor at the same time. */
 struct lifetimes {
     int count;
-    struct span spans[3];
+    struct span spans[4];
 };
 
 enum role {

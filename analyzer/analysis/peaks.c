@@ -16,7 +16,17 @@ void witness_free(struct witness witness)
 
 struct box peak_box(const struct spacetime *spacetime)
 {
-    struct box box = box_around(spacetime_positions(spacetime));
+    isl_set *positions = spacetime_positions(spacetime);
+    for (int i = 0; i < spacetime->model->variable_count; i++) {
+        const struct variable *variable = &spacetime->model->variables[i];
+        if (!variable->is_input || variable->state || !spacetime->processors[i])
+            continue;
+        /* The owner of an input may compute nothing. */
+        isl_set *owners = isl_map_range(spacetime_homes(spacetime, variable));
+        isl_set *times = isl_map_range(isl_set_unwrap(isl_set_copy(positions)));
+        positions = isl_set_union(positions, isl_set_product(owners, times));
+    }
+    struct box box = box_around(positions);
     /* Kept results are all there only after the last step. */
     int first = isl_val_list_size(box.high) - spacetime->mapping->time_rank;
     if (box.high)
@@ -59,7 +69,7 @@ isl_val *peak_of_reads(const struct reads *reads, enum role role, struct box box
                        struct witness *witness)
 {
     isl_pw_qpolynomial_list *sum = held_count(reads, role);
-    isl_set *read_times = isl_map_range(isl_map_copy(reads->times));
+    isl_set *read_times = reads_moments(reads);
     isl_val *peak = peak_of_sum(sum, read_times, box, witness);
     isl_set_free(read_times);
     isl_pw_qpolynomial_list_free(sum);
@@ -80,7 +90,7 @@ isl_pw_qpolynomial_list *contents_count(const struct contents *contents,
     if (!contents->read_times[i]) {
         struct reads reads = reads_of_variable(contents->spacetime, variable);
         contents->counts[i] = held_count(&reads, ROLE_ANY);
-        contents->read_times[i] = isl_map_range(isl_map_copy(reads.times));
+        contents->read_times[i] = reads_moments(&reads);
         reads_free(reads);
     }
     return isl_pw_qpolynomial_list_copy(contents->counts[i]);

@@ -15,6 +15,7 @@ static void pass_kind(struct channel *channel, struct subject *subject, int item
     pass_number(channel, &kind->local);
     pass_number(channel, &kind->simultaneous);
     pass_number(channel, &kind->anticipated);
+    pass_number(channel, &kind->handed_on);
     pass_number(channel, &delivery);
     kind->delivery = (enum delivery)delivery;
 }

@@ -1,5 +1,7 @@
 #include "analysis/spacetime.h"
 
+#include "model/allocation.h"
+
 #include <isl/aff.h>
 #include <isl/ilp.h>
 #include <isl/local_space.h>
@@ -9,19 +11,32 @@
 
 static isl_map *sized(const struct spacetime *spacetime, isl_map *map)
 {
-    map = isl_map_copy(map);
     return spacetime->sizes == GIVEN_SIZES ? map_at_sizes(map, spacetime->model) : map;
 }
 
-/* { [a] }: the processors before the fold that compute something. */
-static isl_set *virtual_processors(const struct spacetime *spacetime)
+static isl_set *sized_replicas(const struct spacetime *spacetime, int position, int axis)
+{
+    const struct model *model = spacetime->model;
+    isl_set *elements = replicated_elements(spacetime->mapping, &model->variables[position], axis);
+    return spacetime->sizes == GIVEN_SIZES ? set_at_sizes(elements, model) : elements;
+}
+
+static uint32_t axes_of(const struct spacetime *spacetime, int position)
+{
+    return replicated_axes(spacetime->mapping, &spacetime->model->variables[position]);
+}
+
+/* { [a] }: before the fold, the vectors of the values that have no "*" along `axis`. */
+static isl_set *virtual_processors(const struct spacetime *spacetime, int axis)
 {
     isl_set *all = NULL;
     for (int i = 0; i < spacetime->model->variable_count; i++) {
-        if (!spacetime->processors[i])
+        if (!spacetime->emitters[i])
             continue;
-        isl_set *used = isl_set_apply(isl_set_copy(spacetime->elements[i]),
-                                      isl_map_copy(spacetime->processors[i]));
+        isl_set *elements = isl_set_copy(spacetime->elements[i]);
+        if (has_axis(axes_of(spacetime, i), axis))
+            elements = isl_set_subtract(elements, sized_replicas(spacetime, i, axis));
+        isl_set *used = isl_set_apply(elements, isl_map_copy(spacetime->emitters[i]));
         all = all ? isl_set_union(all, used) : used;
     }
     return isl_set_coalesce(all);
@@ -87,21 +102,107 @@ static isl_map *block_fold_at_all_sizes(isl_set *used, int axis, struct fold fol
     return result;
 }
 
-/* { [a] -> [p] } */
-static isl_map *fold_relation(const struct spacetime *spacetime)
+/* One coordinate of the processors. */
+struct processor_axis {
+    isl_map *fold;  /* { [a] -> [p_axis] } */
+    isl_set *every; /* { [p_axis] }: what "*" stands for; NULL if there is none */
+};
+
+static isl_map *axis_fold(const struct spacetime *spacetime, isl_set *used, int axis)
 {
-    isl_set *used = virtual_processors(spacetime);
-    isl_map *result = isl_map_from_domain(isl_set_universe(isl_set_get_space(used)));
-    for (int axis = 0; axis < spacetime->mapping->processor_rank; axis++) {
-        struct fold fold = spacetime->mapping->folds[axis];
-        isl_map *one = fold.cycle_block ? cyclic_fold(used, axis, fold)
-                       : spacetime->sizes == GIVEN_SIZES
-                           ? block_fold_at_sizes(used, axis, fold)
-                           : block_fold_at_all_sizes(used, axis, fold);
+    if (!spacetime->mapping->folds)
+        return isl_map_from_aff(coordinate(used, axis));
+    struct fold fold = spacetime->mapping->folds[axis];
+    return fold.cycle_block                  ? cyclic_fold(used, axis, fold)
+           : spacetime->sizes == GIVEN_SIZES ? block_fold_at_sizes(used, axis, fold)
+                                             : block_fold_at_all_sizes(used, axis, fold);
+}
+
+/* All of the grid's coordinates. Without a grid, those that other values have, or else 0. */
+static isl_set *axis_coordinates(const struct spacetime *spacetime, isl_set *used, int axis)
+{
+    isl_space *space = isl_space_add_unnamed_tuple_ui(isl_space_params(isl_set_get_space(used)), 1);
+    isl_set *every = isl_set_lower_bound_si(isl_set_universe(space), isl_dim_set, 0, 0);
+    const struct fold *folds = spacetime->mapping->folds;
+    every = isl_set_upper_bound_val(every, isl_dim_set, 0,
+                                    integer(used, folds ? folds[axis].processors - 1 : 0));
+    if (folds)
+        return every;
+    isl_set *taken = isl_set_apply(isl_set_copy(used), axis_fold(spacetime, used, axis));
+    isl_set *sizes = isl_set_complement(isl_set_params(isl_set_copy(taken)));
+    if (spacetime->sizes == ALL_SIZES)
+        sizes = isl_set_intersect(sizes, isl_set_copy(spacetime->model->assumptions));
+    return isl_set_coalesce(isl_set_union(taken, isl_set_intersect_params(every, sizes)));
+}
+
+static void find_axes(const struct spacetime *spacetime, uint32_t replicated,
+                      struct processor_axis *axes)
+{
+    isl_set *plain = NULL; /* the same for all axes that have no "*" */
+    for (int i = 0; i < spacetime->mapping->processor_rank; i++) {
+        bool has_star = has_axis(replicated, i);
+        if (!has_star && !plain)
+            plain = virtual_processors(spacetime, i);
+        isl_set *used = has_star ? virtual_processors(spacetime, i) : isl_set_copy(plain);
+        axes[i] = (struct processor_axis){axis_fold(spacetime, used, i),
+                                          has_star ? axis_coordinates(spacetime, used, i) : NULL};
+        isl_set_free(used);
+    }
+    isl_set_free(plain);
+}
+
+/* { X[v] -> [p] }, from the variable's allocation, with all that "*" stands for or the first. */
+static isl_map *spread(const struct spacetime *spacetime, int position,
+                       const struct processor_axis *axes, bool first_only)
+{
+    isl_map *allocation = spacetime->emitters[position];
+    isl_map *result =
+        isl_map_from_domain(isl_set_universe(isl_set_get_space(spacetime->elements[position])));
+    for (int i = 0; i < spacetime->mapping->processor_rank; i++) {
+        isl_map *one = isl_map_apply_range(isl_map_copy(allocation), isl_map_copy(axes[i].fold));
+        if (has_axis(axes_of(spacetime, position), i)) {
+            isl_set *replicas = sized_replicas(spacetime, position, i);
+            isl_set *every = isl_set_copy(axes[i].every);
+            one = isl_map_subtract_domain(one, isl_set_copy(replicas));
+            one = isl_map_union(one, isl_map_from_domain_and_range(
+                                         replicas, first_only ? isl_set_lexmin(every) : every));
+        }
         result = isl_map_flat_range_product(result, one);
     }
-    isl_set_free(used);
-    return result;
+    return isl_map_coalesce(result);
+}
+
+/* Turns the allocations, which `emitters` holds so far, into processors. */
+static void find_processors(struct spacetime *spacetime)
+{
+    const struct mapping *mapping = spacetime->mapping;
+    struct processor_axis axes[MOST_DIMENSIONS] = {0};
+    uint32_t replicated = 0;
+    for (int i = 0; i < spacetime->model->variable_count; i++)
+        replicated |= axes_of(spacetime, i);
+    if (mapping->folds || replicated)
+        find_axes(spacetime, replicated, axes);
+    for (int i = 0; mapping->folds && i < mapping->processor_rank; i++) {
+        isl_map *one = isl_map_copy(axes[i].fold);
+        spacetime->fold = i ? isl_map_flat_range_product(spacetime->fold, one) : one;
+    }
+    for (int i = 0; i < spacetime->model->variable_count; i++) {
+        isl_map **emitters = &spacetime->emitters[i];
+        if (axes_of(spacetime, i)) {
+            spacetime->processors[i] = spread(spacetime, i, axes, false);
+            isl_map *first = spread(spacetime, i, axes, true);
+            isl_map_free(*emitters);
+            *emitters = first;
+        } else if (*emitters) {
+            if (mapping->folds)
+                *emitters = isl_map_apply_range(*emitters, isl_map_copy(spacetime->fold));
+            spacetime->processors[i] = isl_map_copy(*emitters);
+        }
+    }
+    for (int i = 0; i < mapping->processor_rank; i++) {
+        isl_map_free(axes[i].fold);
+        isl_set_free(axes[i].every);
+    }
 }
 
 struct spacetime *spacetime_new(const struct model *model, const struct mapping *mapping,
@@ -115,22 +216,19 @@ struct spacetime *spacetime_new(const struct model *model, const struct mapping 
         .sizes = sizes,
         .times = allocate(count, sizeof(isl_map *)),
         .processors = allocate(count, sizeof(isl_map *)),
+        .emitters = allocate(count, sizeof(isl_map *)),
         .elements = allocate(count, sizeof(isl_set *)),
     };
     for (size_t i = 0; i < count; i++) {
-        isl_set *elements = isl_set_copy(model->variables[i].elements);
+        const struct variable *variable = &model->variables[i];
+        isl_set *elements = isl_set_copy(variable->elements);
         spacetime->elements[i] = sizes == GIVEN_SIZES ? set_at_sizes(elements, model) : elements;
-        if (model->variables[i].is_input)
-            continue;
-        spacetime->times[i] = sized(spacetime, mapping->schedules[i].map);
-        spacetime->processors[i] = sized(spacetime, mapping->allocations[i].map);
+        if (!variable->is_input)
+            spacetime->times[i] = sized(spacetime, isl_map_copy(mapping->schedules[i].map));
+        if (allocation_of(mapping, variable))
+            spacetime->emitters[i] = sized(spacetime, allocation_function(mapping, variable));
     }
-    isl_map *fold = spacetime->fold = mapping->folds ? fold_relation(spacetime) : NULL;
-    for (size_t i = 0; fold && i < count; i++) {
-        isl_map **processors = &spacetime->processors[i];
-        if (*processors)
-            *processors = isl_map_apply_range(*processors, isl_map_copy(fold));
-    }
+    find_processors(spacetime);
     return spacetime;
 }
 
@@ -141,11 +239,13 @@ void spacetime_free(struct spacetime *spacetime)
     for (int i = 0; i < spacetime->model->variable_count; i++) {
         isl_map_free(spacetime->times[i]);
         isl_map_free(spacetime->processors[i]);
+        isl_map_free(spacetime->emitters[i]);
         isl_set_free(spacetime->elements[i]);
     }
     isl_map_free(spacetime->fold);
     free(spacetime->times);
     free(spacetime->processors);
+    free(spacetime->emitters);
     free(spacetime->elements);
     free(spacetime);
 }
@@ -165,7 +265,7 @@ isl_map *spacetime_productions(const struct spacetime *spacetime, const struct v
 
 isl_map *spacetime_reads(const struct spacetime *spacetime, const struct dependence *dependence)
 {
-    return isl_map_apply_range(isl_map_reverse(sized(spacetime, dependence->reads)),
+    return isl_map_apply_range(isl_map_reverse(sized(spacetime, isl_map_copy(dependence->reads))),
                                positions(spacetime, dependence->equation->variable));
 }
 
@@ -173,7 +273,7 @@ isl_map *spacetime_read_times(const struct spacetime *spacetime,
                               const struct dependence *dependence)
 {
     return isl_map_apply_range(
-        isl_map_reverse(sized(spacetime, dependence->reads)),
+        isl_map_reverse(sized(spacetime, isl_map_copy(dependence->reads))),
         isl_map_copy(spacetime->times[dependence->equation->variable->position]));
 }
 
@@ -197,6 +297,12 @@ isl_set *spacetime_positions(const struct spacetime *spacetime)
             all = isl_set_union(all, isl_map_range(spacetime_productions(spacetime, variable)));
     }
     return all;
+}
+
+isl_map *spacetime_homes(const struct spacetime *spacetime, const struct variable *variable)
+{
+    return isl_map_intersect_domain(isl_map_copy(spacetime->processors[variable->position]),
+                                    isl_set_copy(spacetime->elements[variable->position]));
 }
 
 isl_map *spacetime_all_reads(const struct spacetime *spacetime, const struct variable *variable)

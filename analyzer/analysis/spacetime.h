@@ -13,10 +13,13 @@ struct spacetime {
     const struct model *model;
     const struct mapping *mapping;
     enum sizes sizes;
-    /* By variable, NULL for an input. Like an assignment's map, they are not cut to its elements.
+    /*
+     * By variable. Like an assignment's map, they are not cut to its elements. An input has no
+     * times, and no processors unless some own it.
      */
     isl_map **times;      /* { X[v] -> [t] } */
-    isl_map **processors; /* { X[v] -> [p] }, after the fold */
+    isl_map **processors; /* { X[v] -> [p] }: all that compute or own it, after the fold */
+    isl_map **emitters;   /* { X[v] -> [p] }: the first of them */
     isl_set **elements;   /* by variable, inputs too */
     isl_map *fold;        /* { [a] -> [p] }; NULL without a grid */
 };
@@ -29,6 +32,10 @@ void spacetime_free(struct spacetime *spacetime);
 /* { X[v] -> [[p] -> [t]] }: where and when each value of a computed variable is produced. */
 __isl_give isl_map *spacetime_productions(const struct spacetime *spacetime,
                                           const struct variable *variable);
+
+/* { X[v] -> [p] }: a variable's `processors`, cut to its elements. */
+__isl_give isl_map *spacetime_homes(const struct spacetime *spacetime,
+                                    const struct variable *variable);
 
 /* { Y[v] -> [[p] -> [t]] }: where and when one dependence reads each value. */
 __isl_give isl_map *spacetime_reads(const struct spacetime *spacetime,

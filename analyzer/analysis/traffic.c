@@ -3,37 +3,72 @@
 #include "analysis/lifetimes.h"
 #include "count/count.h"
 #include "count/sum.h"
+#include "model/allocation.h"
 
-/* { holder }: the processors that read each sending, but for its producer. */
-static isl_set *remote_readers(const struct reads *reads)
+#include <isl/space.h>
+
+/* { holder }: those to whom no processor sends: the emitter, or all in the host's own sending. */
+static isl_set *unserved(const struct reads *reads)
 {
-    isl_set *readers = isl_set_coalesce(isl_map_domain(isl_map_copy(reads->visits)));
-    return isl_set_subtract(readers, reads_at_home(reads));
+    if (reads->spacetime->emitters[reads->variable->position])
+        return reads_at_home(reads);
+    isl_space *holders = isl_space_unwrap(isl_space_domain(isl_map_get_space(reads->visits)));
+    return isl_map_wrap(isl_map_intersect_domain(isl_map_universe(holders), first_sendings(reads)));
 }
 
-/* Counting all readers and taking the producers away leaves fewer pieces than `remote_readers`. */
+static isl_set *readers_of(const struct reads *reads)
+{
+    return isl_set_coalesce(isl_map_domain(isl_map_copy(reads->visits)));
+}
+
+/* Counting all readers and taking some away leaves fewer pieces than counting the rest. */
 static isl_pw_qpolynomial *unicasts(const struct reads *reads)
 {
-    isl_set *readers = isl_set_coalesce(isl_map_domain(isl_map_copy(reads->visits)));
-    isl_set *own = isl_set_intersect(isl_set_copy(readers), reads_at_home(reads));
+    isl_set *readers = readers_of(reads);
+    isl_set *own = isl_set_intersect(isl_set_copy(readers), unserved(reads));
     return isl_pw_qpolynomial_sub(count_function(readers), count_function(own));
+}
+
+static isl_set *broadcasts(const struct reads *reads)
+{
+    return isl_map_domain(isl_set_unwrap(isl_set_subtract(readers_of(reads), unserved(reads))));
+}
+
+static isl_set *computations(const struct spacetime *spacetime, const struct variable *variable)
+{
+    return replicated_axes(spacetime->mapping, variable)
+               ? isl_map_wrap(spacetime_homes(spacetime, variable))
+               : isl_set_copy(spacetime->elements[variable->position]);
 }
 
 static isl_pw_qpolynomial *of_variable(const struct spacetime *spacetime,
                                        const struct variable *variable, enum tally tally)
 {
     if (tally == TALLY_COMPUTATIONS)
-        return count_function(isl_set_copy(spacetime->elements[variable->position]));
+        return count_function(computations(spacetime, variable));
     struct reads reads = reads_of_variable(spacetime, variable);
     isl_pw_qpolynomial *count = NULL;
-    if (tally == TALLY_INPUT_BROADCASTS)
-        count = count_function(isl_map_domain(isl_map_copy(reads.times)));
-    else if (tally == TALLY_UNICASTS)
+    if (tally == TALLY_UNICASTS)
         count = unicasts(&reads);
+    else if (tally == TALLY_BROADCASTS)
+        count = count_function(broadcasts(&reads));
+    else if (spacetime->mapping->schemes[variable->position].is_pipeline)
+        count = count_function(isl_set_coalesce(
+            isl_map_domain(isl_set_unwrap(isl_map_domain(isl_map_copy(reads.times))))));
     else
-        count = count_function(isl_map_domain(isl_set_unwrap(remote_readers(&reads))));
+        count = count_function(isl_map_domain(isl_map_copy(reads.times)));
     reads_free(reads);
     return count;
+}
+
+bool adds_to_tally(const struct mapping *mapping, const struct variable *variable, enum tally tally)
+{
+    bool is_from_host = comes_from_host(mapping, variable);
+    if (tally == TALLY_INPUT_BROADCASTS)
+        return is_from_host;
+    if (tally != TALLY_BROADCASTS && tally != TALLY_UNICASTS)
+        return !variable->is_input;
+    return is_from_host ? mapping->schemes[variable->position].is_pipeline : !variable->is_constant;
 }
 
 static isl_pw_qpolynomial *of_variables(const struct spacetime *spacetime, enum tally tally)
@@ -45,20 +80,20 @@ static isl_pw_qpolynomial *of_variables(const struct spacetime *spacetime, enum 
     if (is_sent && spacetime->mapping->processor_rank == 0)
         return total;
     for (int i = 0; i < model->variable_count; i++) {
-        if (model->variables[i].is_input == (tally == TALLY_INPUT_BROADCASTS))
+        if (adds_to_tally(spacetime->mapping, &model->variables[i], tally))
             total =
                 isl_pw_qpolynomial_add(total, of_variable(spacetime, &model->variables[i], tally));
     }
     return total;
 }
 
-/* The union of the images of all computed values under `maps`, which is by variable. */
+/* The union of the images of all values under `maps`, which is by variable and may have gaps. */
 static isl_set *images(const struct spacetime *spacetime, isl_map *const *maps)
 {
     isl_set *all = NULL;
     bool is_first = true;
     for (int i = 0; i < spacetime->model->variable_count; i++) {
-        if (spacetime->model->variables[i].is_input)
+        if (!maps[i])
             continue;
         isl_set *image = isl_set_apply(isl_set_copy(spacetime->elements[i]), isl_map_copy(maps[i]));
         all = is_first ? image : isl_set_coalesce(isl_set_union(all, image));
@@ -93,9 +128,7 @@ isl_val *most_computations(const struct spacetime *spacetime)
     for (int i = 0; i < model->variable_count; i++) {
         if (model->variables[i].is_input)
             continue;
-        isl_map *homes = isl_map_intersect_domain(isl_map_copy(spacetime->processors[i]),
-                                                  isl_set_copy(spacetime->elements[i]));
-        sum = count_images(sum, isl_map_reverse(homes));
+        sum = count_images(sum, isl_map_reverse(spacetime_homes(spacetime, &model->variables[i])));
     }
     struct box box = box_around(images(spacetime, spacetime->processors));
     isl_val *most = sum_maximum(sum, box, NULL);

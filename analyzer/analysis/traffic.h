@@ -21,6 +21,10 @@ enum tally {
     TALLY_REPORTED = TALLY_COMPUTATIONS, /* those before it are reported as formulas too */
 };
 
+/* Whether a tally of traffic or of computations counts any of a variable's values. */
+bool adds_to_tally(const struct mapping *mapping, const struct variable *variable,
+                   enum tally tally);
+
 /* As a function of the parameters. */
 __isl_give isl_pw_qpolynomial *tally_function(const struct spacetime *spacetime, enum tally tally);
 

@@ -1,6 +1,7 @@
 #include "budget/advice.h"
 
 #include "budget/ceiling.h"
+#include "model/write.h"
 
 #include <stdlib.h>
 
@@ -79,7 +80,7 @@ static void propose_scheme(struct batch *batch, struct variant variant, struct s
     bool differs = false;
     for (size_t i = 0; i < count; i++) {
         struct scheme old = variant.mapping.schemes[i];
-        differs |= old.is_lazy != scheme.is_lazy || old.period_rank != scheme.period_rank;
+        differs |= !schemes_equal(old, scheme);
         schemes[i] = scheme;
     }
     const char *key = scheme.period_rank
@@ -96,7 +97,7 @@ static void propose_schemes(struct batch *batch, struct variant variant)
 {
     propose_scheme(batch, variant, (struct scheme){0});
     for (int rank = 0; rank <= variant.mapping.time_rank && rank <= MOST_PERIOD_RANK; rank++)
-        propose_scheme(batch, variant, (struct scheme){true, rank});
+        propose_scheme(batch, variant, (struct scheme){.is_lazy = true, .period_rank = rank});
 }
 
 static bool no_fold_can_fit(const struct fit *fit, const struct limits *limits)

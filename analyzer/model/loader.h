@@ -31,7 +31,7 @@ struct loader {
     const char **variable_names;
     bool *is_faulty;        /* by variable: its rank or its elements are not known */
     bool has_nameless_line; /* so a variable that seems unknown may not be */
-    bool takes_parts;        /* a mapping needs no schedule, and a grid or fold nothing beside it */
+    bool takes_parts;       /* a mapping needs no schedule, and a grid or fold nothing beside it */
     bool has_unsure_sizes;  /* `assume` could not be read, so a witness might not meet it */
     enum cycles cycles;
     int earlier_errors; /* that `diagnostics` had before */
@@ -128,6 +128,7 @@ void read_mappings(struct loader *loader, const struct node *map,
 /* A schedule or an allocation of all variables. */
 struct known_vectors {
     const struct node *node;
+    bool is_allocation;
     struct assignment *assignments; /* by variable */
     int rank;
     bool is_valid;

@@ -1,5 +1,6 @@
 /* Reads the mappings that were asked for. */
 #include "base/suggest.h"
+#include "model/allocation.h"
 #include "model/loader.h"
 
 #include <inttypes.h>
@@ -7,16 +8,15 @@
 
 #define MOST_PROCESSORS 1000000000000000LL /* in a grid, and in a block of cyclic(B) */
 
-/* Reads `word` or `word(NUMBER)`, and gives the word's position or -1. Only word 1 takes a number.
- */
+/* Reads one of the first two `words`, and gives its position or -1. The second takes a number. */
 static int read_word(struct loader *loader, const struct node *node, const char *what,
-                     const char *const words[3], int64_t *number)
+                     const char *const *words, size_t word_count, int64_t *number)
 {
     if (!node_expect(node, NODE_TEXT, what, loader->diagnostics))
         return -1;
     const struct token *tokens = loader_parser(loader, node).next;
     if (strcmp(tokens[0].text, words[1]) != 0 || !token_is(&tokens[1], "(")) {
-        int word = node_choice(node, what, words, 3, loader->diagnostics);
+        int word = node_choice(node, what, words, word_count, loader->diagnostics);
         if (word < 2)
             return word;
     } else if (tokens[2].kind == TOKEN_INTEGER && token_is(&tokens[3], ")") &&
@@ -29,18 +29,69 @@ static int read_word(struct loader *loader, const struct node *node, const char 
     return -1;
 }
 
-static struct scheme read_scheme(struct loader *loader, const struct node *node, int time_rank)
+/* Gives the bit of an axis that is not among `earlier`, or 0 after a message. */
+static uint32_t read_axis(struct loader *loader, const struct token *token, int rank,
+                          uint32_t earlier)
 {
-    static const char *const words[] = {"eager", "lazy", "lazy(K)"};
+    struct node digits = {.kind = NODE_TEXT, .text = token->text, .place = token->place};
+    int64_t axis = 0;
+    if (!node_integer(&digits, "the axis", &axis, loader->diagnostics))
+        return 0;
+    if (axis >= rank) {
+        report_error(loader->diagnostics, token->place,
+                     "there is no axis %s: the allocation has %d coordinate%s", token->text, rank,
+                     rank == 1 ? "" : "s");
+        report_remedy(loader->diagnostics, "axes count from 0, and 'pipeline' alone means all");
+        return 0;
+    }
+    if (!has_axis(earlier, (int)axis))
+        return UINT32_C(1) << axis;
+    report_error(loader->diagnostics, token->place, "axis %s is named twice", token->text);
+    return 0;
+}
+
+/* `next` follows the word `pipeline`. */
+static struct scheme read_pipeline(struct loader *loader, const struct node *node,
+                                   const struct token *next, int rank)
+{
+    struct scheme scheme = {.is_lazy = true, .is_pipeline = true};
+    if (next->kind == TOKEN_END) {
+        scheme.axes = all_axes(rank);
+        return scheme;
+    }
+    for (; token_is(next, scheme.axes ? "," : "(") && next[1].kind == TOKEN_INTEGER; next += 2) {
+        uint32_t axis = read_axis(loader, &next[1], rank, scheme.axes);
+        if (!axis)
+            return scheme;
+        scheme.axes |= axis;
+    }
+    if (!scheme.axes || !token_is(next, ")") || next[1].kind != TOKEN_END)
+        report_error(loader->diagnostics, node->place,
+                     "pipeline takes the numbers of processor axes, as in pipeline(0) or "
+                     "pipeline(0,1)");
+    return scheme;
+}
+
+static struct scheme read_scheme(struct loader *loader, const struct node *node,
+                                 const struct mapping *mapping)
+{
+    static const char *const words[] = {"eager", "lazy", "lazy(K)", "pipeline"};
+    const struct token *tokens = node->kind == NODE_TEXT ? loader_parser(loader, node).next : NULL;
+    if (tokens && strcmp(tokens->text, "pipeline") == 0) {
+        /* An allocation that could not be read has no rank. */
+        int rank = mapping->processor_rank < 0 ? MOST_DIMENSIONS : mapping->processor_rank;
+        return read_pipeline(loader, node, tokens + 1, rank);
+    }
+    int time_rank = mapping->time_rank;
     int64_t period_rank = 0;
-    bool is_lazy = read_word(loader, node, "a scheme", words, &period_rank) == 1;
+    bool is_lazy = read_word(loader, node, "a scheme", words, COUNT_OF(words), &period_rank) == 1;
     if (is_lazy && time_rank > 0 && period_rank > time_rank) {
         report_error(loader->diagnostics, node->place,
                      "%s needs a schedule of at least %" PRId64 " coordinates, but it has %d",
                      node->text, period_rank, time_rank);
         report_remedy(loader->diagnostics, "lazy(%d) sends a value again in each step", time_rank);
     }
-    return (struct scheme){is_lazy, (int)period_rank};
+    return (struct scheme){.is_lazy = is_lazy, .period_rank = (int)period_rank};
 }
 
 static void read_schemes(struct loader *loader, const struct node *node, struct mapping *mapping)
@@ -48,8 +99,7 @@ static void read_schemes(struct loader *loader, const struct node *node, struct 
     const struct model *model = loader->model;
     bool is_map = node && node->kind == NODE_MAP;
     const struct node *common = is_map ? node_find(node, "default") : node;
-    struct scheme scheme =
-        common ? read_scheme(loader, common, mapping->time_rank) : (struct scheme){0};
+    struct scheme scheme = common ? read_scheme(loader, common, mapping) : (struct scheme){0};
     mapping->schemes = loader_allocate(loader, model->variable_count, sizeof *mapping->schemes);
     for (int i = 0; i < model->variable_count; i++)
         mapping->schemes[i] = scheme;
@@ -58,8 +108,7 @@ static void read_schemes(struct loader *loader, const struct node *node, struct 
         const struct variable *variable =
             strcmp(key->text, "default") != 0 ? find_variable(loader, key->text, key->place) : NULL;
         if (variable)
-            mapping->schemes[variable->position] =
-                read_scheme(loader, node->items[i], mapping->time_rank);
+            mapping->schemes[variable->position] = read_scheme(loader, node->items[i], mapping);
     }
 }
 
@@ -78,7 +127,7 @@ static struct fold read_fold(struct loader *loader, const struct node *size,
     struct fold fold = {1, 1};
     if (node_integer(size, "a size of the grid", &fold.processors, loader->diagnostics))
         check_count(loader, fold.processors, "a size of the grid", size->place);
-    int word = read_word(loader, kind, "a fold", words, &fold.cycle_block);
+    int word = read_word(loader, kind, "a fold", words, COUNT_OF(words), &fold.cycle_block);
     if (word == 1)
         check_count(loader, fold.cycle_block, "the B of cyclic(B)", kind->place);
     else
@@ -126,7 +175,8 @@ static void read_folds(struct loader *loader, const struct node *node, struct ma
     double processors = 1;
     mapping->folds = loader_allocate(loader, rank, sizeof *mapping->folds);
     for (int i = 0; i < rank; i++) {
-        mapping->folds[i] = read_fold(loader, grid ? sizes->items[i] : NULL, fold ? kinds->items[i] : NULL);
+        mapping->folds[i] =
+            read_fold(loader, grid ? sizes->items[i] : NULL, fold ? kinds->items[i] : NULL);
         processors *= (double)mapping->folds[i].processors;
     }
     if (loader->diagnostics->errors == errors && processors > (double)MOST_PROCESSORS)
@@ -157,8 +207,9 @@ static void read_mapping(struct loader *loader, const struct node *node, struct 
         return;
     /* A key that seems to be missing may be the misspelt one. */
     bool knows_keys = node_check_keys(node, keys, COUNT_OF(keys), diagnostics);
-    const struct node *schedule = knows_keys && !loader->takes_parts ? node_require(node, "schedule", what, diagnostics)
-                                             : node_find(node, "schedule");
+    const struct node *schedule = knows_keys && !loader->takes_parts
+                                      ? node_require(node, "schedule", what, diagnostics)
+                                      : node_find(node, "schedule");
     if (schedule)
         read_schedule(loader, schedule, mapping);
     const struct known_vectors *allocation =

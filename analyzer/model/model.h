@@ -72,15 +72,17 @@ struct rule {
     const char *text;  /* the key, on one line; NULL where a mapping has no allocation */
     isl_set *elements; /* those that meet its condition, whether or not the variable has them */
     struct expr **coordinates;
+    uint32_t replicated; /* a bit for each coordinate that is "*"; its expression is then 0 */
     struct place place;
 };
 
-/* A variable's schedule, or its allocation before the fold. An input has neither. */
+/* A variable's schedule, or its allocation before the fold. An input may have only the latter. */
 struct assignment {
     int rule_count;
     struct rule *rules;
     /* { X[element] -> [coordinates] }: a function on the variable's elements, not cut to them */
     isl_map *map;
+    uint32_t replicated; /* the bits of all its rules; without rules, they hold for each element */
 };
 
 /* How one processor coordinate is folded. */
@@ -91,7 +93,9 @@ struct fold {
 
 struct scheme {
     bool is_lazy;
-    int period_rank; /* the K of lazy(K) */
+    int period_rank;  /* the K of lazy(K) */
+    bool is_pipeline; /* it is then lazy too, with one period */
+    uint32_t axes;    /* a bit for each processor axis along which a pipeline hands values on */
 };
 
 struct mapping {

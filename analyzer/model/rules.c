@@ -4,12 +4,14 @@
 #include "model/witness.h"
 
 #include <isl/space.h>
+#include <string.h>
 
 struct vector_reader {
     struct loader *loader;
     const char *what; /* "schedule" or "allocation" */
     struct assignment *assignments;
     int rank; /* -1 before the first vector */
+    bool is_allocation;
 };
 
 /* A subscript that is a new name is an index. Any other, as in `L[i,i]`, is a condition. */
@@ -71,6 +73,23 @@ static struct expr *read_coordinate(struct scope *scope, const struct node *node
     return syntax && parser_finish(&parser, "an operator") ? resolve_index(scope, syntax) : NULL;
 }
 
+static bool is_star(const struct node *node)
+{
+    return node->kind == NODE_TEXT && strcmp(node->text, "*") == 0;
+}
+
+static struct expr *read_star(const struct vector_reader *reader, struct scope *scope,
+                              const struct node *node)
+{
+    if (reader->is_allocation)
+        return expr_make(scope, EXPR_INTEGER, node->place, NULL, 0);
+    report_error(reader->loader->diagnostics, node->place,
+                 "a value has one time, so a schedule cannot have \"*\"");
+    report_remedy(reader->loader->diagnostics,
+                  "under 'allocation' it means every processor along an axis");
+    return NULL;
+}
+
 static bool check_length(struct vector_reader *reader, const struct node *list)
 {
     struct diagnostics *diagnostics = reader->loader->diagnostics;
@@ -92,7 +111,7 @@ static bool check_length(struct vector_reader *reader, const struct node *list)
 }
 
 static struct expr **read_vector(struct vector_reader *reader, struct scope *scope,
-                                 const struct node *node)
+                                 const struct node *node, uint32_t *replicated)
 {
     const struct node *list = loader_list(reader->loader, node, "a vector");
     if (!list)
@@ -100,7 +119,11 @@ static struct expr **read_vector(struct vector_reader *reader, struct scope *sco
     struct expr **coordinates = loader_allocate(reader->loader, list->count, sizeof *coordinates);
     bool all_read = true;
     for (int i = 0; i < list->count; i++) {
-        coordinates[i] = read_coordinate(scope, list->items[i]);
+        const struct node *item = list->items[i];
+        coordinates[i] =
+            is_star(item) ? read_star(reader, scope, item) : read_coordinate(scope, item);
+        if (is_star(item) && i < MOST_DIMENSIONS)
+            *replicated |= UINT32_C(1) << i;
         all_read &= coordinates[i] != NULL;
     }
     return all_read && check_length(reader, list) ? coordinates : NULL;
@@ -118,7 +141,8 @@ static void read_rule(struct vector_reader *reader, const struct line *line,
     struct scope key = scope;
     rule->elements = key_elements(&key, line);
     scope.key = &key;
-    rule->coordinates = read_vector(reader, &scope, vector);
+    rule->coordinates = read_vector(reader, &scope, vector, &rule->replicated);
+    assignment->replicated |= rule->replicated;
     if (!rule->coordinates || !rule->elements)
         return;
     isl_space *space = isl_set_get_space(rule->elements);
@@ -130,18 +154,34 @@ static void read_rule(struct vector_reader *reader, const struct line *line,
     assignment->map = assignment->map ? isl_map_union(assignment->map, map) : map;
 }
 
+/* Why an input cannot have a key here, or NULL if it can. */
+static const char *objection(const struct vector_reader *reader, const struct variable *input)
+{
+    if (input->is_constant)
+        return "a constant, which every processor has";
+    if (!reader->is_allocation)
+        return "an input, which exists before every time";
+    if (input->state)
+        return arena_format(&reader->loader->model->arena, "a state, which lies where %s is left",
+                            input->state->name);
+    return NULL;
+}
+
 static struct line read_key(struct vector_reader *reader, const struct node *key)
 {
     struct loader *loader = reader->loader;
     struct line line = parse_line(loader, key, false);
     line.variable = line.element ? find_element(loader, line.element) : NULL;
-    if (line.variable && line.variable->is_input) {
-        if (!loader->is_faulty[line.variable->position])
-            report_error(loader->diagnostics, key->place,
-                         "%s is an input, which comes from the host and has no %s",
-                         line.variable->name, reader->what);
-        line.variable = NULL;
+    const char *why =
+        line.variable && line.variable->is_input ? objection(reader, line.variable) : NULL;
+    if (!why)
+        return line;
+    if (!loader->is_faulty[line.variable->position]) {
+        report_error(loader->diagnostics, key->place, "%s is %s, and has no %s",
+                     line.variable->name, why, reader->what);
+        report_remedy(loader->diagnostics, "remove this key");
     }
+    line.variable = NULL;
     return line;
 }
 
@@ -222,7 +262,7 @@ static bool read_assignments(struct vector_reader *reader, const struct node *ma
     for (int i = 0; i < loader->model->variable_count && !loader_is_swamped(loader); i++) {
         const struct variable *variable = &loader->model->variables[i];
         const struct assignment *assignment = &reader->assignments[i];
-        if (variable->is_input || loader->is_faulty[i])
+        if ((variable->is_input && assignment->rule_count == 0) || loader->is_faulty[i])
             continue;
         if (assignment->rule_count == 0)
             report_missing(reader, variable, map->place);
@@ -244,7 +284,7 @@ static void place_on_one(struct loader *loader, struct assignment *assignments)
         rule->elements = isl_set_universe(model_space(model, variable->name, variable->rank));
         rule->place = variable->place;
         assignments[i] =
-            (struct assignment){1, rule, isl_map_from_domain(isl_set_copy(rule->elements))};
+            (struct assignment){1, rule, isl_map_from_domain(isl_set_copy(rule->elements)), 0};
     }
 }
 
@@ -252,13 +292,15 @@ struct known_vectors *read_vectors(struct loader *loader, const struct node *nod
 {
     struct model *model = loader->model;
     struct known_vectors *known = model->vectors;
-    while (known && known->node != node)
+    bool is_allocation = strcmp(what, "allocation") == 0;
+    while (known && (known->node != node || known->is_allocation != is_allocation))
         known = known->next;
     if (known)
         return known;
     known = loader_allocate(loader, 1, sizeof *known);
     *known = (struct known_vectors){
         .node = node,
+        .is_allocation = is_allocation,
         .assignments = loader_allocate(loader, model->variable_count, sizeof(struct assignment)),
         .next = model->vectors,
     };
@@ -268,7 +310,7 @@ struct known_vectors *read_vectors(struct loader *loader, const struct node *nod
         known->is_valid = true;
     } else if (node_expect(node, NODE_MAP, arena_format(&model->arena, "the %s", what),
                            loader->diagnostics)) {
-        struct vector_reader reader = {loader, what, known->assignments, -1};
+        struct vector_reader reader = {loader, what, known->assignments, -1, is_allocation};
         known->is_valid = read_assignments(&reader, node);
         known->rank = reader.rank;
     }

@@ -1,4 +1,5 @@
 /* Writes a model through libyaml's emitter, which quotes whatever needs it. */
+#include "model/allocation.h"
 #include "model/write.h"
 
 #include <inttypes.h>
@@ -81,6 +82,7 @@ static void put_pair(yaml_emitter_t *out, const char *key, const char *value)
 struct pieces {
     yaml_emitter_t *out;
     const struct variable *variable;
+    uint32_t replicated;
 };
 
 static isl_stat put_piece(isl_set *domain, isl_multi_aff *vector, void *context)
@@ -95,7 +97,9 @@ static isl_stat put_piece(isl_set *domain, isl_multi_aff *vector, void *context)
     open_list(pieces->out, key, FLOW);
     for (int i = 0; i < isl_multi_aff_size(vector); i++) {
         isl_aff *coordinate = isl_multi_aff_get_at(vector, i);
-        put_taken(pieces->out, write_aff(coordinate, variable->indices));
+        put_taken(pieces->out, has_axis(pieces->replicated, i)
+                                   ? format("*")
+                                   : write_aff(coordinate, variable->indices));
         isl_aff_free(coordinate);
     }
     close_list(pieces->out);
@@ -125,16 +129,19 @@ static void put_assignment(yaml_emitter_t *out, const struct variable *variable,
                            const struct assignment *assignment, int rank)
 {
     for (int i = 0; i < assignment->rule_count; i++) {
-        open_list(out, assignment->rules[i].text, FLOW);
+        const struct rule *rule = &assignment->rules[i];
+        open_list(out, rule->text, FLOW);
         for (int j = 0; j < rank; j++)
-            put_taken(out, write_index(assignment->rules[i].coordinates[j]));
+            put_taken(out, has_axis(rule->replicated, j) ? format("*")
+                                                         : write_index(rule->coordinates[j]));
         close_list(out);
     }
     if (assignment->rule_count > 0)
         return;
     isl_pw_multi_aff *function =
         isl_pw_multi_aff_coalesce(isl_pw_multi_aff_from_map(isl_map_copy(assignment->map)));
-    isl_pw_multi_aff_foreach_piece(function, put_used_piece, &(struct pieces){out, variable});
+    isl_pw_multi_aff_foreach_piece(function, put_used_piece,
+                                   &(struct pieces){out, variable, assignment->replicated});
     isl_pw_multi_aff_free(function);
 }
 
@@ -143,7 +150,7 @@ static void put_vectors(yaml_emitter_t *out, const char *key, const struct model
 {
     open_map(out, key, BLOCK);
     for (int i = 0; i < model->variable_count; i++)
-        if (!model->variables[i].is_input)
+        if (!model->variables[i].is_input || assignments[i].map)
             put_assignment(out, &model->variables[i], &assignments[i], rank);
     close_map(out);
 }
@@ -163,43 +170,77 @@ static void put_folds(yaml_emitter_t *out, const struct mapping *mapping)
     close_list(out);
 }
 
-/* 0 for eager, and 1+K for lazy(K). */
-static int scheme_number(struct scheme scheme)
+bool schemes_equal(struct scheme a, struct scheme b)
 {
-    return scheme.is_lazy ? 1 + scheme.period_rank : 0;
+    return a.is_lazy == b.is_lazy && a.period_rank == b.period_rank &&
+           a.is_pipeline == b.is_pipeline && a.axes == b.axes;
 }
 
-static void put_scheme(yaml_emitter_t *out, const char *key, int number)
+char *write_scheme(struct scheme scheme, int processor_rank)
+{
+    if (!scheme.is_pipeline)
+        return scheme.period_rank ? format("lazy(%d)", scheme.period_rank)
+                                  : format("%s", scheme.is_lazy ? "lazy" : "eager");
+    if (scheme.axes == all_axes(processor_rank))
+        return format("pipeline");
+    struct memo text;
+    fputs("pipeline", memo_open(&text));
+    for (int axis = 0; axis < processor_rank; axis++) {
+        if (has_axis(scheme.axes, axis))
+            fprintf(text.out, "%c%d", scheme.axes & all_axes(axis) ? ',' : '(', axis);
+    }
+    fputc(')', text.out);
+    return memo_close(&text);
+}
+
+static void put_scheme(yaml_emitter_t *out, const char *key, struct scheme scheme, int rank)
 {
     put(out, key);
-    put_taken(out, number > 1 ? format("lazy(%d)", number - 1)
-                              : format("%s", number ? "lazy" : "eager"));
+    put_taken(out, write_scheme(scheme, rank));
 }
 
-/* The most frequent scheme is the default; but a variable called `default` can have no other. */
-static void put_schemes(yaml_emitter_t *out, const struct model *model,
-                        const struct scheme *schemes)
+static int scheme_uses(const struct model *model, const struct scheme *schemes,
+                       struct scheme scheme)
 {
-    int uses[MOST_DIMENSIONS + 2] = {0};
-    int common = 0;
-    for (int i = 0; i < model->variable_count; i++) {
-        int number = scheme_number(schemes[i]);
-        if (++uses[number] > uses[common])
-            common = number;
-    }
+    int uses = 0;
     for (int i = 0; i < model->variable_count; i++)
+        uses += schemes_equal(schemes[i], scheme);
+    return uses;
+}
+
+/* The most frequent scheme; but a variable called `default` can have no other. */
+static struct scheme default_scheme(const struct model *model, const struct scheme *schemes)
+{
+    struct scheme common = {0};
+    int most = scheme_uses(model, schemes, common);
+    for (int i = 0; i < model->variable_count; i++) {
         if (strcmp(model->variables[i].name, "default") == 0)
-            common = scheme_number(schemes[i]);
-    if (uses[common] == model->variable_count) {
-        if (common != 0)
-            put_scheme(out, "broadcast", common);
+            return schemes[i];
+        int uses =
+            schemes_equal(schemes[i], common) ? most : scheme_uses(model, schemes, schemes[i]);
+        if (uses > most) {
+            common = schemes[i];
+            most = uses;
+        }
+    }
+    return common;
+}
+
+static void put_schemes(yaml_emitter_t *out, const struct model *model,
+                        const struct mapping *mapping)
+{
+    const struct scheme *schemes = mapping->schemes;
+    struct scheme common = default_scheme(model, schemes);
+    if (scheme_uses(model, schemes, common) == model->variable_count) {
+        if (common.is_lazy)
+            put_scheme(out, "broadcast", common, mapping->processor_rank);
         return;
     }
     open_map(out, "broadcast", FLOW);
-    put_scheme(out, "default", common);
+    put_scheme(out, "default", common, mapping->processor_rank);
     for (int i = 0; i < model->variable_count; i++)
-        if (scheme_number(schemes[i]) != common)
-            put_scheme(out, model->variables[i].name, scheme_number(schemes[i]));
+        if (!schemes_equal(schemes[i], common))
+            put_scheme(out, model->variables[i].name, schemes[i], mapping->processor_rank);
     close_map(out);
 }
 
@@ -212,7 +253,7 @@ static void put_mapping(yaml_emitter_t *out, const struct model *model,
         put_vectors(out, "allocation", model, mapping->allocations, mapping->processor_rank);
     if (mapping->folds)
         put_folds(out, mapping);
-    put_schemes(out, model, mapping->schemes);
+    put_schemes(out, model, mapping);
     if (!mapping->keeps_results)
         put_pair(out, "results", "send");
     close_map(out);

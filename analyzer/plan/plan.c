@@ -72,6 +72,13 @@ static void find_storage(struct plan *plan)
 
 struct plan *plan_new(const struct model *model, const struct mapping *mapping)
 {
+    for (int i = 0; i < model->variable_count; i++) {
+        const struct variable *variable = &model->variables[i];
+        if (variable->is_constant || variable->state || mapping->schemes[i].is_pipeline ||
+            mapping->allocations[i].replicated ||
+            (variable->is_input && mapping->allocations[i].map))
+            return NULL; /* a plan cannot express these */
+    }
     isl_ctx_reset_error(model->ctx);
     struct plan *plan = allocate(1, sizeof *plan);
     plan->model = model;

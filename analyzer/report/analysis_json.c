@@ -63,6 +63,8 @@ static json_object *json_kind(struct kind kind)
     json_object_object_add(entry, "local", json_object_new_int(kind.local));
     json_object_object_add(entry, "true_broadcast", json_object_new_int(kind.simultaneous));
     json_object_object_add(entry, "anticipated_broadcast", json_object_new_int(kind.anticipated));
+    if (kind.handed_on)
+        json_object_object_add(entry, "pipeline", json_object_new_int(kind.handed_on));
     return entry;
 }
 

@@ -56,12 +56,23 @@ char *witness_text(struct witness witness)
 
 char *kind_text(struct kind kind)
 {
-    if (kind.simultaneous && kind.anticipated)
+    if (kind.simultaneous && kind.anticipated && !kind.handed_on)
         return format("true (%d-D), anticipated (%d-D)", kind.simultaneous, kind.anticipated);
     int dimensions =
-        kind.delivery == DELIVERY_BROADCAST ? kind.simultaneous + kind.anticipated : kind.local;
+        kind.delivery == DELIVERY_BROADCAST ? kind_dimension(kind) - kind.local : kind.local;
     return dimensions ? format("%s (%d-D)", kind_name(kind), dimensions)
                       : format("%s", kind_name(kind));
+}
+
+static void print_dimensions(FILE *out, struct kind kind)
+{
+    if (kind.delivery == DELIVERY_UNKNOWN || kind.delivery == DELIVERY_CONSTANT)
+        return;
+    fprintf(out, "  %-16s %d: %d local, %d true broadcast, %d anticipated broadcast",
+            "its dimension", kind_dimension(kind), kind.local, kind.simultaneous, kind.anticipated);
+    if (kind.handed_on)
+        fprintf(out, ", %d pipeline", kind.handed_on);
+    fputc('\n', out);
 }
 
 static char *formula_cell(struct page *page, struct formula formula)
@@ -216,11 +227,8 @@ static void print_geometry(const struct page *page, int which)
     for (int i = 0; i < ASPECT_COUNT; i++) {
         print_lines(page->out, labels[i],
                     own->geometry[i] ? own->geometry[i] : "(too hard; try --effort)\n");
-        if (i == ASPECT_UTILIZATION && own->kind.delivery != DELIVERY_UNKNOWN)
-            fprintf(
-                page->out, "  %-16s %d: %d local, %d true broadcast, %d anticipated broadcast\n",
-                "its dimension", own->kind.local + own->kind.simultaneous + own->kind.anticipated,
-                own->kind.local, own->kind.simultaneous, own->kind.anticipated);
+        if (i == ASPECT_UTILIZATION)
+            print_dimensions(page->out, own->kind);
     }
     print_witness(page->out, "receiver peak", own->receivers);
     print_witness(page->out, "emitter peak", own->emitters);

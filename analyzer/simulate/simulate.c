@@ -123,10 +123,13 @@ static void count_work(const struct placement *placement, struct figures *figure
     int64_t *loads = allocate(placement->processors.count, sizeof *loads);
     struct tuples computations = {.width = 2};
     for (uint32_t value = placement->first_computed; value < placement->values->count; value++) {
-        int64_t *where = tuples_add(&computations);
-        where[0] = placement->processor[value];
-        where[1] = placement->step[value];
-        loads[placement->processor[value]]++;
+        struct homes homes = placement_homes(placement, value);
+        for (size_t i = 0; i < homes.count; i++) {
+            int64_t *where = tuples_add(&computations);
+            where[0] = homes.processors[i];
+            where[1] = placement->step[value];
+            loads[homes.processors[i]]++;
+        }
     }
     struct tuples busy = tuples_sorted(&computations);
     figures->steps = figure(placement, (int64_t)placement->times.count);

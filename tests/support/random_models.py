@@ -18,8 +18,9 @@ if __name__ == "__main__":
 from support.random_arithmetic import FLOAT_TYPES, INTEGER_TYPES, right_side, write_inputs
 from support.terms import Call, Condition, Domain, Term, at_most, call, conjunction, strongest, term
 
-__all__ = ["RandomModel", "random_model", "write_inputs"]
+__all__ = ["SHARING", "RandomModel", "random_model", "write_inputs"]
 
+SHARING = ("replication", "pipeline", "owners", "state", "constants")
 MOST_EQUATIONS = 5
 MOST_POINTS = 1500  # of one variable, at the largest sizes
 
@@ -59,8 +60,9 @@ class Variable:
 class Draft(random.Random):
     """A model under construction, and the source of its chances."""
 
-    def begin(self, library):
-        self.library = library
+    def begin(self, library, sharing):
+        self.library, self.sharing = library, sharing
+        self.constants, self.states = [], {}
         names = self.sample(["N", "M", "K"], self.choice([1, 1, 1, 2, 2, 3]))
         lowest = self.choice([1, 1, 2, 3])
         self.smallest = {name: self.randint(1, lowest) for name in sorted(names)}
@@ -76,6 +78,10 @@ class Draft(random.Random):
 
     def chance(self, probability):
         return self.random() < probability
+
+    def shares(self, feature, probability):
+        """Draws nothing unless the feature is wanted, so that each seed keeps its plain model."""
+        return feature in self.sharing and self.chance(probability)
 
     def parameter(self):
         return term(self.choice(list(self.smallest)))
@@ -165,6 +171,9 @@ def written_order(draft, variable):
 def new_input(draft, reader):
     """An input that is just large enough for the read that comes with it."""
     domain, subscripts = reader.domain, reader.indices
+    if draft.shares("state", 0.5):
+        draft.inputs.append(Variable("xyzw"[len(draft.inputs)], domain, reader.type))
+        return draft.inputs[-1], subscripts
     if draft.chance(0.65):
         rank = min(draft.choice([0, 1, 1, 1, 2, 2]), len(subscripts) + 1)
         axes = draft.sample(subscripts, min(rank, len(subscripts))) + [None]
@@ -361,18 +370,25 @@ def split_schedule(draft, times):
             return
 
 
+def with_stars(draft, vector):
+    return ['"*"' if draft.chance(0.65) else coordinate for coordinate in vector]
+
+
 def random_allocation(draft, rank):
     i, j, k = map(term, "ijk")
     forms = [i, j, i, j, i, j, k, i + j, i - j, j * -1, i - 2, i * 2, call("min", i, j)]
     forms += [call("floor", draft.choice([i, j]), 2), call("mod", draft.choice([i, j]), 3)]
     shared, places = draft.sample(forms, rank), {}
-    for variable in draft.computed:
+    free = [v for v in draft.inputs if v not in draft.constants and v not in draft.states]
+    for variable in draft.computed + [v for v in free if draft.shares("owners", 0.7)]:
         own = variable.indices or [term(0)]
         names = {index: draft.choice([*own, 0]) for index in "ijk"[len(variable.indices) :]}
         vectors = [shared if draft.chance(0.75) else draft.sample(forms, rank)]
         if variable.indices and draft.chance(0.08):
             vectors.append(draft.sample(forms, rank))
         places[variable] = [[form.replace(names) for form in vector] for vector in vectors]
+        if draft.shares("replication", 0.5):
+            places[variable] = [with_stars(draft, vector) for vector in places[variable]]
     return places
 
 
@@ -396,6 +412,7 @@ def mapping_lines(draft, name):
         split_schedule(draft, times)
     lines = [f"  {name}:", *rule_lines(draft, "schedule", times)]
     rank = draft.choice([0, 1, 1, 1, 2, 2])
+    rank = rank or int(draft.shares("replication", 0.8) or draft.shares("pipeline", 0.8))
     if rank:
         lines += rule_lines(draft, "allocation", random_allocation(draft, rank))
     if rank and draft.chance(0.6):
@@ -404,6 +421,8 @@ def mapping_lines(draft, name):
         lines += [f"    grid: {grid}", f"    fold: [{', '.join(folds)}]"]
     time_rank = len(times[draft.computed[0]][0])
     schemes = ["eager", "lazy"] * 2 + [f"lazy({draft.randint(1, time_rank)})" for _ in range(2)]
+    if draft.shares("pipeline", 0.9):
+        schemes = schemes[-1:] + ["pipeline"] * 4 + [f"pipeline({a})" for a in range(rank)] * 3
     if draft.chance(0.3):
         names = ["default"] + [variable.name for variable in draft.inputs + draft.computed]
         entries = [f"{name}: {draft.choice(schemes)}" for name in draft.sample(names, 2)]
@@ -429,20 +448,37 @@ def declaration_lines(draft):
         condition = conjunction(variable.domain.conditions())
         lines.append(f"  - {variable.element()}" + (f" for {condition}" if condition else ""))
     outputs = [v.name for v in draft.computed[:-1] if draft.chance(0.3)] + [draft.computed[-1].name]
+    outputs += [v.name for v in draft.states.values() if v.name not in outputs]
+    if draft.constants:
+        lines.append(f"constants: [{', '.join(v.name for v in draft.constants)}]")
+    if draft.states:
+        pairs = ", ".join(f"{old.name}: {new.name}" for old, new in draft.states.items())
+        lines.append(f"state: {{{pairs}}}")
     return [*lines, f"outputs: [{', '.join(outputs)}]"]
 
 
-def random_model(seed, mappings=2, library=True):
+def choose_roles(draft):
+    for old in draft.inputs:
+        twins = [v for v in draft.computed if (v.domain, v.type) == (old.domain, old.type)]
+        twins = [v for v in twins if v not in draft.states.values()]
+        if twins and draft.shares("state", 0.9):
+            draft.states[old] = draft.choice(twins)
+        elif draft.shares("constants", 0.4):
+            draft.constants.append(old)
+
+
+def random_model(seed, mappings=2, library=True, sharing=()):
     """The mappings are m1, m2 and so on. Without `library` there is no sin, cos, exp, log or pow,
-    whose last bit differs between C libraries."""
+    whose last bit differs between C libraries. `sharing` names what it may use of SHARING."""
     draft = Draft(seed)
-    draft.begin(library)
+    draft.begin(library, sharing)
     for name in "ABC"[: draft.choice([2, 2, 2, 3, 3, 1])]:
         draft.computed.append(Variable(name, random_domain(draft), draft.choice(draft.types)))
     for variable in draft.computed:
         define(draft, variable)
     if draft.chance(0.1):
         draft.inputs.append(Variable("unread", random_domain(draft), draft.types[0]))
+    choose_roles(draft)
     lines = [f"name: random-{seed}", *declaration_lines(draft), "equations:"]
     lines += [f"  - {equation}" for equation in draft.equations]
     lines += ["mappings:"] if mappings else []
