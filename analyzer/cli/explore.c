@@ -21,7 +21,8 @@ static struct shard read_shard(struct invocation *call)
     long count = *end == '/' ? strtol(end + 1, &end, 10) : 0;
     if (*end || index < 1 || index > count || count > MOST_SHARDS) {
         report_error(&call->diagnostics, NOWHERE,
-                     "--shard takes I/N, with I from 1 to N and N up to %d, not '%s'", MOST_SHARDS, text);
+                     "--shard takes I/N, with I from 1 to N and N up to %d, not '%s'", MOST_SHARDS,
+                     text);
         return (struct shard){1, 1};
     }
     return (struct shard){(int)index, (int)count};
@@ -64,8 +65,8 @@ static void apply_options(struct invocation *call, struct study *study)
     int count = 0;
     const char **targets = option_values(call, "--target", &count);
     if (count > 0)
-        study->targets =
-            (struct mentions){count, arena_allocate(&study->arena, (size_t)count, sizeof(struct mention))};
+        study->targets = (struct mentions){
+            count, arena_allocate(&study->arena, (size_t)count, sizeof(struct mention))};
     for (int i = 0; i < count; i++)
         study->targets.items[i].name = targets[i];
     free(targets);
@@ -112,7 +113,8 @@ static bool check_outputs(struct invocation *call, struct cases *cases, struct a
         const char *path = output_path(call, cases, arena, i / VARIANT_COUNT, i % VARIANT_COUNT);
         if (!is_read(call, cases->study, path))
             continue;
-        report_error(&call->diagnostics, NOWHERE, "-o would overwrite '%s', which this run reads", path);
+        report_error(&call->diagnostics, NOWHERE, "-o would overwrite '%s', which this run reads",
+                     path);
         report_remedy(&call->diagnostics, "choose another name");
         return false;
     }
@@ -142,8 +144,8 @@ static void report_cases(struct invocation *call, struct cases *cases, struct ar
             if (!own)
                 continue;
             const char *path = output_path(call, cases, arena, i, first && first->front_count > 0);
-            pages[count++] =
-                (struct front_page){own, kind == VARIANT_LCCP, first != NULL, write_front(call, own, path)};
+            pages[count++] = (struct front_page){own, kind == VARIANT_LCCP, first != NULL,
+                                                 write_front(call, own, path)};
             first = own;
         }
     }
@@ -162,9 +164,10 @@ static void save_state(struct invocation *call, struct journal *journal, bool wa
     const char *folder = option_value(call, "--state", 0);
     struct journal_use use = journal_use(journal);
     if (use.read > 0 && use.recalled == 0 && !option_value(call, "--shard", 0))
-        report_warning(&call->diagnostics, NOWHERE,
-                       "nothing in '%s' is about this model, target and study, so none of it was used",
-                       folder);
+        report_warning(
+            &call->diagnostics, NOWHERE,
+            "nothing in '%s' is about this model, target and study, so none of it was used",
+            folder);
     if (!folder && was_stopped && use.worked > 0) {
         const char *name = option_value(call, "--output", 0);
         name = name ? name : basename(call->model_path);
@@ -184,10 +187,12 @@ static enum pare_status search(struct invocation *call, struct cases *cases, str
     const char *folder = option_value(call, "--state", 0);
     enum pare_status status = PARE_OK;
     if (check_outputs(call, cases, &arena) &&
-        (!folder || journal_open(journal, folder, option_value(call, "--merge", 0), &call->diagnostics))) {
+        (!folder ||
+         journal_open(journal, folder, option_value(call, "--merge", 0), &call->diagnostics))) {
         bool was_stopped = !cases_explore(cases, shard, journal, &call->limits);
         for (int i = 0; i < cases->count && shard.count == 1; i++)
-            status = case_status(&cases->items[i]) > status ? case_status(&cases->items[i]) : status;
+            status =
+                case_status(&cases->items[i]) > status ? case_status(&cases->items[i]) : status;
         if (was_stopped)
             report_limit(&call->diagnostics, NOWHERE, "the search was cut short by %s",
                          was_interrupted() ? "Ctrl-C" : "the time limit (raise it with --timeout)");

@@ -43,15 +43,17 @@ static struct target *load_target(struct loading *loading, const struct mention 
     size_t count = 0;
     if (mention->place.source && !is_same_file(mention->name, mention->name) &&
         !is_shipped(mention->name, names, &count, &loading->arena)) {
-        report_error(loading->diagnostics, mention->place, "there is no target '%s'", mention->name);
+        report_error(loading->diagnostics, mention->place, "there is no target '%s'",
+                     mention->name);
         suggest_name(loading->diagnostics, mention->name, names, count);
         return NULL;
     }
     struct target *target = target_load(mention->name, loading->diagnostics);
     const struct node *limit = loading->cases->study->time_limit;
     if (target && limit && timing_lacks(target))
-        report_error(loading->diagnostics, limit->place, "a limit on time needs %s in the target '%s'",
-                     timing_lacks(target), target->name);
+        report_error(loading->diagnostics, limit->place,
+                     "a limit on time needs %s in the target '%s'", timing_lacks(target),
+                     target->name);
     return target;
 }
 
@@ -156,8 +158,8 @@ static void sweep(struct loading *loading, const struct model *model,
     const struct sweep *own = &study->sweeps[next];
     const char **setting = (const char **)&choices.settings[choices.setting_count++];
     for (int i = 0; i < own->sizes.count && !loading->diagnostics->errors; i++) {
-        *setting = arena_format(&loading->arena, "%s=%" PRId64, own->parameter->text,
-                                own->sizes.items[i]);
+        *setting =
+            arena_format(&loading->arena, "%s=%" PRId64, own->parameter->text, own->sizes.items[i]);
         sweep(loading, model, sources, choices, next + 1);
     }
 }
@@ -165,17 +167,17 @@ static void sweep(struct loading *loading, const struct model *model,
 static void add_model(struct loading *loading, const struct mention *mention)
 {
     unsigned uses = loading->cases->study->lccp_uses;
-    const struct source *source =
-        mention->source ? mention->source
-                        : source_read(mention->name, MOST_DOCUMENT_BYTES, &loading->arena,
-                                      loading->diagnostics);
+    const struct source *source = mention->source
+                                      ? mention->source
+                                      : source_read(mention->name, MOST_DOCUMENT_BYTES,
+                                                    &loading->arena, loading->diagnostics);
     struct model_choices choices = *loading->choices;
     struct model *model =
         source ? model_parse(loading->ctx, source, &choices, loading->diagnostics) : NULL;
     if (!model)
         return;
-    const struct source *sources[VARIANT_COUNT] = {source,
-                                                   uses & LCCP_ON ? lccp_source(loading, model) : NULL};
+    const struct source *sources[VARIANT_COUNT] = {
+        source, uses & LCCP_ON ? lccp_source(loading, model) : NULL};
     if (sources[VARIANT_LCCP] && !(uses & LCCP_OFF))
         sources[VARIANT_WRITTEN] = NULL;
     const char **settings = arena_allocate(
@@ -211,10 +213,11 @@ struct cases *cases_load(const struct study *study, const struct model_choices *
     static const struct node *names[] = {&name};
     struct cases *cases = allocate(1, sizeof *cases);
     cases->study = study;
-    cases->fixed_mappings = (struct node){
-        NODE_MAP, .count = 1, .keys = names, .items = (const struct node **)&study->wishes.fixed};
-    struct loading loading = {cases, choices, ctx, limits, diagnostics,
-                              .is_swept = allocate((size_t)study->sweep_count, sizeof(bool))};
+    cases->fixed_mappings = (struct node){NODE_MAP, .count = 1, .keys = names,
+                                          .items = (const struct node **)&study->wishes.fixed};
+    struct loading loading = {
+        cases,  choices,     ctx,
+        limits, diagnostics, .is_swept = allocate((size_t)study->sweep_count, sizeof(bool))};
     load_all(&loading);
     free(loading.is_swept);
     arena_free(&loading.arena);

@@ -39,7 +39,8 @@ struct cases {
  * The study must outlive the result. Gives NULL after messages.
  */
 struct cases *cases_load(const struct study *study, const struct model_choices *choices,
-                         isl_ctx *ctx, const struct limits *limits, struct diagnostics *diagnostics);
+                         isl_ctx *ctx, const struct limits *limits,
+                         struct diagnostics *diagnostics);
 void cases_free(struct cases *cases);
 
 /* Gives false if Ctrl-C or the time limit stopped a search. */

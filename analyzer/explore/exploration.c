@@ -96,8 +96,8 @@ static uint64_t fingerprint(const struct problem *problem)
     uint64_t hash = hash_text(hash_text(HASH_START, PARE_VERSION), model);
     free(model);
     hash = hash_text(hash_text(hash, setup->target->source->text), backend_names[setup->backend]);
-    int64_t numbers[] = {wishes->coefficients.is_set, wishes->coefficients.least,
-                         wishes->coefficients.most, wishes->ignores[OBJECTIVE_MEMORY],
+    int64_t numbers[] = {wishes->coefficients.is_set,     wishes->coefficients.least,
+                         wishes->coefficients.most,       wishes->ignores[OBJECTIVE_MEMORY],
                          wishes->ignores[OBJECTIVE_TIME], wishes->ignores[OBJECTIVE_TRAFFIC]};
     hash = hash_numbers(hash, &(struct numbers){true, COUNT_OF(numbers), numbers});
     return hash_node(hash_numbers(hash, &wishes->schemes), wishes->fixed);
@@ -127,8 +127,10 @@ static void name_front(struct exploration *result)
     if (result->front_count > 0)
         qsort(result->front, result->front_count, sizeof *result->front, compare_points);
     int number = 0;
-    for (struct point *point = result->front; point < result->front + result->front_count; point++) {
-        while (!point->name || (!point->is_own && is_taken(result->problem.setup.model, point->name))) {
+    for (struct point *point = result->front; point < result->front + result->front_count;
+         point++) {
+        while (!point->name ||
+               (!point->is_own && is_taken(result->problem.setup.model, point->name))) {
             free(point->name);
             point->name = format("front-%d", ++number);
         }

@@ -49,9 +49,11 @@ static void print_schedule(void *context, const struct tuples *rows)
     effort_spend(SCHEDULE_FEE);
 }
 
-static void print_measured(FILE *answer, char letter, const struct row_form *form, const int64_t *row)
+static void print_measured(FILE *answer, char letter, const struct row_form *form,
+                           const int64_t *row)
 {
-    struct assignment *assignments = rows_assignments(form, &(struct tuples){form->width, 1, (int64_t *)row});
+    struct assignment *assignments =
+        rows_assignments(form, &(struct tuples){form->width, 1, (int64_t *)row});
     print_rows(answer, letter, coordinate_extent(form->model, assignments, 0), row,
                (size_t)form->width);
     assignments_free(assignments, form->model);
@@ -91,7 +93,8 @@ static struct task *start_family(struct search *search, enum grain grain, struct
     bool is_seed = family.kind == FAMILY_FASTEST || family.kind == FAMILY_SEEDS;
     double size = fmax((double)search->space->form.model->dependence_count / USUAL_DEPENDENCES, 1);
     double effort = fmin(sqrt(search->problem->wishes->effort), MOST_EFFORT);
-    double work = size * (is_seed ? SEED_WORK * fmax(effort, 1) : FAMILY_WORK[grain] * fmax(effort, 0.5));
+    double work =
+        size * (is_seed ? SEED_WORK * fmax(effort, 1) : FAMILY_WORK[grain] * fmax(effort, 0.5));
     /* The allowance decides how much is listed, and so is part of the question. */
     double key[] = {'S', grain, family.kind, family.choice, work};
     return search_start(search, (struct job){list_family, listing, .work = (uint64_t)work},
@@ -158,11 +161,12 @@ bool gather_rows(struct search *search)
     int grains = problem_fixes(search->problem, "schedule") ? 0 : 1 + has_pieces(space->form.model);
     int count = 0;
     for (; count < grains * family_count; count++)
-        tasks[count] =
-            start_family(search, (enum grain)(count / family_count), families[count % family_count]);
+        tasks[count] = start_family(search, (enum grain)(count / family_count),
+                                    families[count % family_count]);
     free(families);
     if (!problem_fixes(search->problem, "allocation"))
-        tasks[count++] = search_start(search, (struct job){list_axes, space, .work = AXES_WORK}, 'A');
+        tasks[count++] =
+            search_start(search, (struct job){list_axes, space, .work = AXES_WORK}, 'A');
     for (int i = 0; i < count; i++) {
         if (!search_wait(search, tasks[i]))
             return false;

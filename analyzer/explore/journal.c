@@ -121,7 +121,8 @@ static void check_shards(const struct journal *journal, const struct shard *fini
     } else if (shard.index <= count) {
         report_error(journal->diagnostics, NOWHERE, "shard %d/%d in '%s' has not run to its end",
                      shard.index, count, journal->folder);
-        report_remedy(journal->diagnostics, "run it again, or leave out --merge to do its work here");
+        report_remedy(journal->diagnostics,
+                      "run it again, or leave out --merge to do its work here");
     }
 }
 
@@ -236,7 +237,8 @@ void task_start(struct journal *journal, struct pool *pool, struct task *task)
     }
     json_object *answer = json_object_object_get(entry, "answer");
     struct job *job = &task->job;
-    job->outcome = integer_at(entry, "outcome") == OUTCOME_DONE ? OUTCOME_DONE : OUTCOME_OUT_OF_WORK;
+    job->outcome =
+        integer_at(entry, "outcome") == OUTCOME_DONE ? OUTCOME_DONE : OUTCOME_OUT_OF_WORK;
     job->answer_length = (size_t)json_object_get_string_len(answer);
     job->answer = allocate(job->answer_length + 1, 1);
     if (job->answer_length > 0)

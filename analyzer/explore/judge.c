@@ -131,8 +131,10 @@ static void admit(struct exploration *result, struct point point)
         offer_to_front(result, point);
         return;
     }
-    struct excess least = result->has_nearest ? point_excess(&result->problem, &result->nearest) : excess;
-    if (result->has_nearest && least.needed / fmax(least.allowed, 1e-30) <= excess.needed / fmax(excess.allowed, 1e-30)) {
+    struct excess least =
+        result->has_nearest ? point_excess(&result->problem, &result->nearest) : excess;
+    if (result->has_nearest &&
+        least.needed / fmax(least.allowed, 1e-30) <= excess.needed / fmax(excess.allowed, 1e-30)) {
         point_free(&point);
         return;
     }
@@ -159,7 +161,8 @@ static void record_forecast(struct exploration *result, const struct candidate *
 {
     result->forecasts = grow(result->forecasts, result->forecast_count, sizeof *result->forecasts);
     result->forecasts[result->forecast_count++] =
-        (struct forecast){candidate->screened.bound, candidate->screened.guess, point->scores, point->work, format("%s", point->yaml)};
+        (struct forecast){candidate->screened.bound, candidate->screened.guess, point->scores,
+                          point->work, format("%s", point->yaml)};
 }
 
 /* Takes the answer that is first in line. */
@@ -240,9 +243,9 @@ static bool hear_candidates(struct judge *judge)
             return false;
         const struct coverage *coverage = &search->result->coverage;
         double settled = (coverage->pruned + coverage->evaluated) / fmax(coverage->candidates, 1);
-        search->progress = judge->first_progress +
-                           (1 - judge->first_progress) *
-                               (isinf(judge->allowance) ? settled : share_spent(judge));
+        search->progress =
+            judge->first_progress +
+            (1 - judge->first_progress) * (isinf(judge->allowance) ? settled : share_spent(judge));
     }
 }
 

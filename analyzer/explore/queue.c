@@ -82,7 +82,8 @@ struct queue *queue_new(struct search *search)
             regret = MIN(regret, position_lag(&position, &leaders[j]));
         queue->entries[queue->count++] = (struct entry){
             candidate,
-            .handicap = REGRET_WEIGHT * regret + ODDITY_WEIGHT * oddities(search->space, candidate) +
+            .handicap = REGRET_WEIGHT * regret +
+                        ODDITY_WEIGHT * oddities(search->space, candidate) +
                         EXCESS_WEIGHT * scale_excess(&queue->scale, &candidate->screened.guess)};
     }
     qsort(queue->entries, queue->count, sizeof *queue->entries, compare_entries);
@@ -171,7 +172,8 @@ static double promise(const struct queue *queue, const struct entry *entry,
 const struct candidate *queue_take(struct queue *queue, const struct scores *pending, size_t count,
                                    struct scores *expected)
 {
-    for (size_t end = 0; end < shortlist_end(queue) && (end == 0 || end - queue->first < SHORTLIST / 2);) {
+    for (size_t end = 0;
+         end < shortlist_end(queue) && (end == 0 || end - queue->first < SHORTLIST / 2);) {
         end = shortlist_end(queue);
         prune_before(queue, end);
     }
@@ -187,7 +189,8 @@ const struct candidate *queue_take(struct queue *queue, const struct scores *pen
     double most = -INFINITY;
     for (size_t i = queue->first; i < shortlist_end(queue); i++) {
         double own = promise(queue, &queue->entries[i], known, known_count);
-        if (own > most && (i == queue->first || !is_pointless(queue, &queue->entries[i].candidate->screened.bound))) {
+        if (own > most && (i == queue->first ||
+                           !is_pointless(queue, &queue->entries[i].candidate->screened.bound))) {
             best = i;
             most = own;
         }
@@ -213,8 +216,8 @@ static double similarity(const struct queue *queue, const struct candidate *a,
                                (size_t)space->form.model->variable_count) == 0;
     bool same_guess = scores_cover(queue->scale.wishes, &a->screened.guess, &b->screened.guess) &&
                       scores_cover(queue->scale.wishes, &b->screened.guess, &a->screened.guess);
-    double weight = 0.01 * (same_schedule ? 10 : 1) * (same_tiling ? 3 : 1) * (same_spread ? 5 : 1) *
-                    (same_schemes ? 3 : 1);
+    double weight = 0.01 * (same_schedule ? 10 : 1) * (same_tiling ? 3 : 1) *
+                    (same_spread ? 5 : 1) * (same_schemes ? 3 : 1);
     return weight + same_guess;
 }
 
@@ -236,7 +239,8 @@ void queue_learn(struct queue *queue, const struct candidate *candidate, const s
     for (int i = 0; found && i < OBJECTIVE_COUNT; i++) {
         double fixed = fixed_part(queue, i);
         double guess = candidate->screened.guess.of[i];
-        values[i] = guess > 0 && found->of[i] > 0 ? log((found->of[i] - fixed) / (guess - fixed)) : 0;
+        values[i] =
+            guess > 0 && found->of[i] > 0 ? log((found->of[i] - fixed) / (guess - fixed)) : 0;
     }
     int first = found ? 0 : LESSON_WORK;
     add_lesson(&queue->all, values, first, 1);

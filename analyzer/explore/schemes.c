@@ -10,8 +10,8 @@ const struct scheme_kind scheme_kinds[SCHEME_KIND_COUNT] = {
 static bool is_fixed(const struct problem *problem, const struct variable *variable)
 {
     const struct node *node = node_find(problem->wishes->fixed, "broadcast");
-    return node &&
-           (node->kind != NODE_MAP || node_find(node, "default") || node_find(node, variable->name));
+    return node && (node->kind != NODE_MAP || node_find(node, "default") ||
+                    node_find(node, variable->name));
 }
 
 static bool is_wished(const struct numbers *wished, int kind)

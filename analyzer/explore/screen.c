@@ -73,8 +73,8 @@ static bool adds_nothing(const struct choice *choice, const struct option *optio
     if (choice->count == 0)
         return false;
     const struct option *last = &choice->options[choice->count - 1];
-    return option->usage[0].periods == 0 ||
-           (scheme_of_code(last->code).is_lazy && last->usage[0].periods == option->usage[0].periods);
+    return option->usage[0].periods == 0 || (scheme_of_code(last->code).is_lazy &&
+                                             last->usage[0].periods == option->usage[0].periods);
 }
 
 static struct choice scheme_choice(struct screen *screen, const struct variable *variable)
@@ -82,7 +82,8 @@ static struct choice scheme_choice(struct screen *screen, const struct variable 
     struct scheme schemes[MOST_SCHEMES];
     int count = schemes_list(screen->space->problem, variable,
                              outline_time_rank(screen->space, screen->outline), schemes);
-    struct choice choice = {0, arena_allocate(&screen->arena, (size_t)count, sizeof(struct option))};
+    struct choice choice = {0,
+                            arena_allocate(&screen->arena, (size_t)count, sizeof(struct option))};
     for (int i = 0; i < count; i++) {
         struct option *option = &choice.options[choice.count];
         option->code = (uint8_t)scheme_code(schemes[i]);
@@ -223,8 +224,8 @@ struct load {
     double bytes;
 };
 
-static struct scores bound_of(const struct screen *screen, double peak, int processors, double most_processors,
-                              const struct load loads[ROUTE_COUNT])
+static struct scores bound_of(const struct screen *screen, double peak, int processors,
+                              double most_processors, const struct load loads[ROUTE_COUNT])
 {
     /* Time is summed in another order, and sampled, in what this bounds. */
     static const double SLACK = 1 - 1e-12;
@@ -273,7 +274,8 @@ static struct scores counted_bound(const struct screen *screen, const uint8_t *p
         if (model->variables[i].is_input && !scheme_of_code(picked(screen, picks, i)->code).is_lazy)
             eager += bytes;
     }
-    double kept = picked(screen, picks, model->variable_count)->code ? loads[ROUTE_RESULTS].bytes : 0;
+    double kept =
+        picked(screen, picks, model->variable_count)->code ? loads[ROUTE_RESULTS].bytes : 0;
     double processors = (double)spread_processors(&screen->space->spreads[screen->outline.spread]);
     return bound_of(screen, fmax(eager, kept) / processors, 1, processors, loads);
 }
@@ -289,8 +291,8 @@ static int compare_combinations(const void *first, const void *second, void *cou
 }
 
 /* Keeps `most`. If more than that are unbeaten, it keeps some at even distances. */
-static void thin_out(const struct screen *screen, struct combination *all, size_t count, size_t most,
-                     int choices)
+static void thin_out(const struct screen *screen, struct combination *all, size_t count,
+                     size_t most, int choices)
 {
     const struct wishes *wishes = screen->space->problem->wishes;
     for (size_t i = 0; i < count; i++)
@@ -320,8 +322,8 @@ static size_t combine(struct screen *screen, size_t most, struct combination **r
             continue;
         struct combination *more = arena_allocate(&screen->arena, count * options, sizeof *more);
         for (size_t j = 0; j < count * options; j++) {
-            more[j].picks = memcpy(arena_allocate(&screen->arena, length, 1), all[j / options].picks,
-                                   length);
+            more[j].picks =
+                memcpy(arena_allocate(&screen->arena, length, 1), all[j / options].picks, length);
             more[j].picks[i] = (uint8_t)(j % options);
         }
         all = more;

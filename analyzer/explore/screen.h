@@ -1,4 +1,5 @@
-/* The cheap look at an outline: its candidates, each with a lower bound and a guess of its scores. */
+/* The cheap look at an outline: its candidates, each with a lower bound and a guess of its scores.
+ */
 #ifndef PARE_EXPLORE_SCREEN_H
 #define PARE_EXPLORE_SCREEN_H
 

@@ -48,8 +48,8 @@ bool search_wait(struct search *search, const struct task *task);
 double search_allowance(const struct search *search, double default_work);
 
 /* The stages, in order. Each gives false if the search must stop. */
-bool gather_rows(struct search *search);       /* gather.c */
-bool sift_outlines(struct search *search);     /* sift.c */
-bool judge_candidates(struct search *search);  /* judge.c */
+bool gather_rows(struct search *search);      /* gather.c */
+bool sift_outlines(struct search *search);    /* sift.c */
+bool judge_candidates(struct search *search); /* judge.c */
 
 #endif

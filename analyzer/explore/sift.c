@@ -60,7 +60,8 @@ static void screen_chunk(void *context, int item, FILE *answer)
     const struct search *search = chunk->search;
     struct screen *screen = screen_new(search->space, &search->samples, &search->totals);
     for (int i = 0; i < chunk->count; i++) {
-        struct screening found = screen_outline(screen, chunk->outlines[i], most_candidates(search));
+        struct screening found =
+            screen_outline(screen, chunk->outlines[i], most_candidates(search));
         fprintf(answer, "%.17g %zu\n", found.count, found.listed);
         for (const struct screened *one = found.items; one < found.items + found.listed; one++) {
             fprintf(answer, "%d", one->keeps_results);
@@ -128,7 +129,8 @@ static void close_chunk(struct sifter *sifter)
     for (int i = 0; i < chunk->count; i++)
         key = outline_hash(search->space, chunk->outlines[i], key);
     sifter->open = NULL;
-    if (search->is_divided && (int)(hash_number(key) % (uint64_t)search->shard.count) != search->shard.index - 1)
+    if (search->is_divided &&
+        (int)(hash_number(key) % (uint64_t)search->shard.count) != search->shard.index - 1)
         return;
     chunk->task = search_start(search, (struct job){screen_chunk, chunk, .work = CHUNK_WORK}, key);
     sifter->chunks = grow(sifter->chunks, sifter->chunk_count, sizeof(struct chunk *));
@@ -231,10 +233,12 @@ static void sift_plain(struct sifter *sifter)
     double each = outline_cost(sifter->search, 3, false);
     double affordable = PLAIN_SHARE * sifter->allowance / each / space->schedule_count - 1;
     int share = (int)fmin(fmax(affordable, 2), count);
-    for (int i = 0; i < space->schedule_count && sifter->spent < PLAIN_SHARE * sifter->allowance; i++) {
+    for (int i = 0; i < space->schedule_count && sifter->spent < PLAIN_SHARE * sifter->allowance;
+         i++) {
         int own = i < space->schedule_count / 8 ? count : share;
         for (int j = 0; j < own; j++)
-            propose(sifter, (struct outline){i, 0, j ? plain[1 + (i * share + j) % (count - 1)] : 0});
+            propose(sifter,
+                    (struct outline){i, 0, j ? plain[1 + (i * share + j) % (count - 1)] : 0});
     }
     free(plain);
 }
@@ -356,8 +360,8 @@ bool sift_outlines(struct search *search)
     bool takes_all = whole <= search_allowance(search, SIFTING_WORK);
     struct sifter sifter = {
         .search = search,
-        .allowance = takes_all ? whole
-                               : SIFTING_WORK * fmin(search->problem->wishes->effort, MOST_EFFORT),
+        .allowance =
+            takes_all ? whole : SIFTING_WORK * fmin(search->problem->wishes->effort, MOST_EFFORT),
     };
     bool has_ended = takes_all ? sift_all(&sifter) : sift_changes(&sifter);
     close_chunk(&sifter);

@@ -155,10 +155,11 @@ bool tiling_suits(const struct space *space, const struct tiling *tiling,
     for (int i = 0; i < spread->rank && space->axes.rows.count > 0; i++) {
         const struct fold *fold = &spread->folds[i];
         for (int j = 0; j < tiling->count && fold->cycle_block > 0; j++)
-            suited += tiling->sizes[j] % (fold->processors * fold->cycle_block) == 0 &&
-                      tuple_compare(anchor_coefficients(space, &space->axes.rows, spread->axes[i]),
-                                    anchor_coefficients(space, &space->tile_rows.rows, tiling->rows[j]),
-                                    rank) == 0;
+            suited +=
+                tiling->sizes[j] % (fold->processors * fold->cycle_block) == 0 &&
+                tuple_compare(anchor_coefficients(space, &space->axes.rows, spread->axes[i]),
+                              anchor_coefficients(space, &space->tile_rows.rows, tiling->rows[j]),
+                              rank) == 0;
     }
     return suited > 0 && suited >= spread->rank;
 }
@@ -222,8 +223,8 @@ static isl_aff_list *make_places(const void *context, int equation)
     const struct spread *spread = &space->spreads[chosen->outline.spread];
     isl_aff_list *places = isl_aff_list_alloc(space->form.model->ctx, spread->rank);
     for (int i = 0; i < spread->rank; i++)
-        places = isl_aff_list_add(places,
-                                  row_function(space, &space->axes.rows, spread->axes[i], equation));
+        places = isl_aff_list_add(
+            places, row_function(space, &space->axes.rows, spread->axes[i], equation));
     return places;
 }
 

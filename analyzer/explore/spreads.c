@@ -24,8 +24,9 @@ double coordinate_extent(const struct model *model, const struct assignment *ass
     for (int i = 0; i < model->variable_count; i++) {
         if (model->variables[i].is_input)
             continue;
-        isl_set *used = isl_set_apply(set_at_sizes(isl_set_copy(model->variables[i].elements), model),
-                                      map_at_sizes(isl_map_copy(assignments[i].map), model));
+        isl_set *used =
+            isl_set_apply(set_at_sizes(isl_set_copy(model->variables[i].elements), model),
+                          map_at_sizes(isl_map_copy(assignments[i].map), model));
         isl_val *low = isl_set_dim_min_val(isl_set_copy(used), coordinate);
         isl_val *high = isl_set_dim_max_val(used, coordinate);
         if (isl_val_is_int(low) == isl_bool_true && isl_val_is_int(high) == isl_bool_true) {

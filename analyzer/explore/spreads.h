@@ -7,7 +7,8 @@
 /* Fills in the space's spreads, from its axes and from what the study fixes. */
 void spreads_list(struct space *space);
 
-/* How many values lie between the least and the greatest of one coordinate, at the model's sizes. */
+/* How many values lie between the least and the greatest of one coordinate, at the model's sizes.
+ */
 double coordinate_extent(const struct model *model, const struct assignment *assignments,
                          int coordinate);
 

@@ -77,7 +77,8 @@ static struct mentions read_mentions(struct reader *reader, const struct node *n
 {
     struct arena *arena = &reader->study->arena;
     struct items items = some_items(reader, node, what);
-    struct mentions mentions = {0, arena_allocate(arena, (size_t)items.count, sizeof(struct mention))};
+    struct mentions mentions = {0,
+                                arena_allocate(arena, (size_t)items.count, sizeof(struct mention))};
     const char *slash = strrchr(reader->path, '/');
     for (int i = 0; i < items.count; i++) {
         if (!node_expect(items.at[i], NODE_TEXT, "a name", reader->diagnostics))
@@ -87,7 +88,8 @@ static struct mentions read_mentions(struct reader *reader, const struct node *n
         const char *path = arena_format(arena, "%.*s%s", folder, reader->path, name);
         bool is_there = access(path, F_OK) == 0;
         if (is_there || (may_be_shipped && !strpbrk(name, "/."))) {
-            mentions.items[mentions.count++] = (struct mention){is_there ? path : name, items.at[i]->place, NULL};
+            mentions.items[mentions.count++] =
+                (struct mention){is_there ? path : name, items.at[i]->place, NULL};
             continue;
         }
         report_error(reader->diagnostics, items.at[i]->place, "there is no file '%s'", path);
@@ -208,7 +210,8 @@ static bool read_scheme(struct reader *reader, const struct node *node, int64_t 
     return *kind >= 0;
 }
 
-static struct numbers read_choices(struct reader *reader, const struct node *node, struct items items,
+static struct numbers read_choices(struct reader *reader, const struct node *node,
+                                   struct items items,
                                    bool (*read)(struct reader *, const struct node *, int64_t *))
 {
     struct numbers numbers = numbers_for(reader, MOST_CHOICES);
@@ -231,7 +234,8 @@ static void read_space(struct reader *reader, const struct node *root)
     const struct node *folds = node_find(root, "folds");
     const struct node *schemes = node_find(root, "schemes");
     read_coefficients(reader, node_find(root, "coefficients"));
-    wishes->tile_sizes = read_choices(reader, tiles, items_of(reader, tiles, "'tiles'"), read_tile_size);
+    wishes->tile_sizes =
+        read_choices(reader, tiles, items_of(reader, tiles, "'tiles'"), read_tile_size);
     wishes->folds = read_choices(reader, folds, some_items(reader, folds, "'folds'"), read_fold);
     wishes->schemes =
         read_choices(reader, schemes, some_items(reader, schemes, "'schemes'"), read_scheme);
@@ -307,9 +311,9 @@ bool effort_parse(const char *text, const char *name, struct place place,
 
 static void read_study(struct reader *reader, const struct node *root)
 {
-    static const char *const keys[] = {"models", "targets",    "sizes",       "backend", "coefficients",
-                                       "tiles",  "folds",      "schemes",     "lccp",    "fixed",
-                                       "effort", "objectives", "constraints"};
+    static const char *const keys[] = {
+        "models",  "targets", "sizes", "backend", "coefficients", "tiles",      "folds",
+        "schemes", "lccp",    "fixed", "effort",  "objectives",   "constraints"};
     struct study *study = reader->study;
     struct diagnostics *diagnostics = reader->diagnostics;
     if (node_check_keys(root, keys, COUNT_OF(keys), diagnostics))
@@ -317,8 +321,8 @@ static void read_study(struct reader *reader, const struct node *root)
     study->models = read_mentions(reader, node_find(root, "models"), "'models'", false);
     study->targets = read_mentions(reader, node_find(root, "targets"), "'targets'", true);
     read_sweeps(reader, node_find(root, "sizes"));
-    int backend =
-        node_choice(node_find(root, "backend"), "'backend'", backend_names, BACKEND_COUNT, diagnostics);
+    int backend = node_choice(node_find(root, "backend"), "'backend'", backend_names, BACKEND_COUNT,
+                              diagnostics);
     study->backend = backend >= 0 ? backend_names[backend] : NULL;
     read_space(reader, root);
     read_lccp(reader, node_find(root, "lccp"));
@@ -331,8 +335,8 @@ static void read_study(struct reader *reader, const struct node *root)
 
 static bool is_study(const struct node *root)
 {
-    return !node_find(root, "equations") && (node_find(root, "models") || node_find(root, "model") ||
-                                             node_find(root, "targets"));
+    return !node_find(root, "equations") &&
+           (node_find(root, "models") || node_find(root, "model") || node_find(root, "targets"));
 }
 
 struct study *study_load(const char *path, struct diagnostics *diagnostics)
@@ -341,12 +345,14 @@ struct study *study_load(const char *path, struct diagnostics *diagnostics)
     struct study *study = allocate(1, sizeof *study);
     study->wishes.effort = 1;
     study->lccp_uses = LCCP_OFF | LCCP_ON;
-    const struct source *source = source_read(path, MOST_DOCUMENT_BYTES, &study->arena, diagnostics);
+    const struct source *source =
+        source_read(path, MOST_DOCUMENT_BYTES, &study->arena, diagnostics);
     const struct node *root = source ? document_parse(source, &study->arena, diagnostics) : NULL;
     if (is_study(root)) {
         read_study(&(struct reader){study, diagnostics, path}, root);
     } else {
-        study->models = (struct mentions){1, arena_allocate(&study->arena, 1, sizeof(struct mention))};
+        study->models =
+            (struct mentions){1, arena_allocate(&study->arena, 1, sizeof(struct mention))};
         study->models.items[0] = (struct mention){path, .source = source};
     }
     if (diagnostics->errors == errors)

@@ -25,7 +25,8 @@ struct tariff tariff_new(const struct setup *setup)
     tariff.frame_seconds = allocate((size_t)tariff.capacity + 1, sizeof(double));
     for (int content = 1; content <= tariff.capacity; content++) {
         tariff.frame_seconds[content] = frame_cost(bus, tariff.header + content).seconds;
-        tariff.least_per_byte = fmin(tariff.least_per_byte, tariff.frame_seconds[content] / content);
+        tariff.least_per_byte =
+            fmin(tariff.least_per_byte, tariff.frame_seconds[content] / content);
     }
     for (int i = 0; i < setup->model->variable_count; i++)
         tariff.smallest_value =
@@ -95,7 +96,8 @@ double tariff_bound(const struct tariff *tariff, enum route route, int processor
 {
     /* A mean length is rounded to whole bytes. */
     bytes = fmax(bytes - most_messages / 2, messages * tariff->smallest_value);
-    double frames = fmax(messages * frames_of(tariff, tariff->smallest_value), bytes / tariff->capacity);
+    double frames =
+        fmax(messages * frames_of(tariff, tariff->smallest_value), bytes / tariff->capacity);
     double seconds = takes_host_link(tariff, route)
                          ? host_seconds(tariff, frames, bytes)
                          : repeats(tariff, processors) *

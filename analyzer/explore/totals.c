@@ -36,7 +36,8 @@ struct totals totals_find(const struct setup *setup)
     double most = 0;
     for (int i = 0; i < model->equation_count; i++) {
         totals.cycles[i] = equation_cycles(&model->equations[i], &setup->target->costs);
-        double cycles = totals.cycles[i] * size_of(isl_set_copy(model->equations[i].instances), model);
+        double cycles =
+            totals.cycles[i] * size_of(isl_set_copy(model->equations[i].instances), model);
         totals.all_cycles += cycles;
         totals.anchor = cycles > most ? i : totals.anchor;
         most = fmax(most, cycles);

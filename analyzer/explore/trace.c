@@ -87,7 +87,8 @@ static void find_times(struct trace *trace)
     for (int i = 0; sample->fixed_times && i < trace->time_rank; i++)
         memcpy(column_at(trace, i), sample->fixed_times[i], count * sizeof(int64_t));
     for (int i = 0; i < tiling->count; i++) {
-        sample_column(sample, &space->form, tuple_at(&space->tile_rows.rows, (size_t)tiling->rows[i]),
+        sample_column(sample, &space->form,
+                      tuple_at(&space->tile_rows.rows, (size_t)tiling->rows[i]),
                       column_at(trace, i));
         divide_column(sample, column_at(trace, i), tiling->sizes[i]);
     }
@@ -105,7 +106,8 @@ static void sort_by(struct trace *trace, const int64_t *column, uint32_t count)
     for (int shift = 0; shift < 64 && bounds.span >> shift; shift += DIGIT_BITS) {
         uint32_t starts[DIGITS + 1] = {0};
         for (uint32_t i = 0; i < count; i++) {
-            uint64_t key = (uint64_t)column[trace->sample->first_computed + i] - (uint64_t)bounds.least;
+            uint64_t key =
+                (uint64_t)column[trace->sample->first_computed + i] - (uint64_t)bounds.least;
             starts[(key >> shift) % DIGITS + 1]++;
         }
         for (int digit = 0; digit < DIGITS; digit++)

@@ -20,7 +20,7 @@ struct trace {
     uint32_t *readers; /* of each value in turn (see `first_readers`), by time */
     uint32_t *periods; /* by K from 0 to the rank, and then by step */
 
-    int processor_count; /* those that compute something */
+    int processor_count;  /* those that compute something */
     uint32_t *processors; /* by value */
 
     int64_t *columns; /* room for the coordinates of every value's time */
@@ -33,7 +33,8 @@ void trace_free(struct trace *trace);
 /* It is quickest if only the spread differs from the last outline's. */
 void trace_follow(struct trace *trace, struct outline outline);
 
-/* The sum, over the steps, of the cycles of the step's slowest processor. `cycles` is by equation. */
+/* The sum, over the steps, of the cycles of the step's slowest processor. `cycles` is by equation.
+ */
 double trace_cycles(const struct trace *trace, const double *cycles);
 
 #endif

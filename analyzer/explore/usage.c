@@ -78,7 +78,8 @@ void meter_free(struct meter *meter)
     free(meter);
 }
 
-/* The first two, the last two, and others at uneven distances, so that no period can hide a peak. */
+/* The first two, the last two, and others at uneven distances, so that no period can hide a peak.
+ */
 static uint32_t watched_moment(uint32_t steps, uint32_t number)
 {
     if (steps < WATCHED_MOMENTS || number < 2)
@@ -137,7 +138,8 @@ static void add_visits(struct meter *meter, uint32_t value, uint32_t *count)
     meter->travellers[meter->traveller_count++] = (struct traveller){value, *count};
     uint32_t step = UINT32_MAX;
     for (uint32_t i = first_readers[value]; i < first_readers[value + 1]; i++) {
-        struct visit visit = {trace->steps[trace->readers[i]], trace->processors[trace->readers[i]]};
+        struct visit visit = {trace->steps[trace->readers[i]],
+                              trace->processors[trace->readers[i]]};
         meter->stamp += visit.step != step;
         step = visit.step;
         if (meter->stamps[visit.processor] != meter->stamp)
@@ -198,7 +200,8 @@ static uint32_t follow_value(struct meter *meter, const struct traveller *travel
     const struct visit *first = meter->visits + traveller[0].first_visit;
     const struct visit *last = meter->visits + traveller[1].first_visit - 1;
     bool is_input = meter->variable->is_input;
-    uint32_t sender = is_input ? (uint32_t)trace->processor_count : trace->processors[traveller->value];
+    uint32_t sender =
+        is_input ? (uint32_t)trace->processor_count : trace->processors[traveller->value];
     uint32_t made = is_input ? 0 : trace->steps[traveller->value];
     uint32_t kept_until = made;
     uint32_t count = 0;
@@ -238,7 +241,8 @@ static void sum_up(struct meter *meter, const struct variable *variable, uint64_
         uint32_t slot = meter->used_slots[meter->used_count - 1];
         uint32_t length = meter->lengths[slot] * (uint32_t)bytes;
         if (length != last_length)
-            seconds = tariff_guess(meter->tariff, usage->route, meter->trace->processor_count, length);
+            seconds =
+                tariff_guess(meter->tariff, usage->route, meter->trace->processor_count, length);
         last_length = length;
         usage->bytes += length;
         usage->seconds += seconds;

@@ -21,9 +21,9 @@ struct usage {
     double bytes;
     double messages;      /* at least */
     double most_messages; /* the same, unless there are very many */
-    double seconds;     /* a guess, if the variable has its messages to itself */
-    uint64_t signature; /* equal for variables that share all of their messages */
-    uint64_t periods;   /* pairs of a value that is sent and a period in which it is read */
+    double seconds;       /* a guess, if the variable has its messages to itself */
+    uint64_t signature;   /* equal for variables that share all of their messages */
+    uint64_t periods;     /* pairs of a value that is sent and a period in which it is read */
 };
 
 struct meter *meter_new(const struct trace *trace, const struct tariff *tariff);

@@ -103,7 +103,8 @@ static void print_table(struct printer *printer)
     }
     table_print(&table, 0, printer->out);
     if (hidden > 0)
-        fprintf(printer->out, "and %zu more between these; -o, --json and --csv have them all\n", hidden);
+        fprintf(printer->out, "and %zu more between these; -o, --json and --csv have them all\n",
+                hidden);
 }
 
 static void print_nearest(struct printer *printer)
@@ -111,7 +112,8 @@ static void print_nearest(struct printer *printer)
     const struct exploration *exploration = printer->exploration;
     const struct point *nearest = &exploration->nearest;
     struct excess excess = point_excess(&exploration->problem, nearest);
-    fprintf(printer->out, "The limit that binds is %s: the nearest miss needs %s, and %s %s allowed.\n",
+    fprintf(printer->out,
+            "The limit that binds is %s: the nearest miss needs %s, and %s %s allowed.\n",
             limit_name(excess.limit), amount_text(printer, excess.limit, excess.needed, ROUND_UP),
             amount_text(printer, excess.limit, excess.allowed, ROUND_DOWN),
             excess.limit == OBJECTIVE_COUNT && excess.allowed > 1 ? "are" : "is");
@@ -132,11 +134,14 @@ static void print_no_front(struct printer *printer, const struct front_page *pag
     else if (exploration->ending >= ENDING_INTERRUPTED)
         fputs("The search was cut short before it found a mapping that fits.\n", printer->out);
     else if (exploration->coverage.schedules == 0)
-        fputs("The search was cut short: it found no schedule; see 'pare schedules'.\n", printer->out);
+        fputs("The search was cut short: it found no schedule; see 'pare schedules'.\n",
+              printer->out);
     else if (exploration->coverage.candidates == 0)
-        fputs("The search was cut short: no candidate has the study's fixed parts.\n", printer->out);
+        fputs("The search was cut short: no candidate has the study's fixed parts.\n",
+              printer->out);
     else
-        fputs("The search was cut short: it could not evaluate most of what it tried.\n", printer->out);
+        fputs("The search was cut short: it could not evaluate most of what it tried.\n",
+              printer->out);
     if (exploration->has_nearest)
         print_nearest(printer);
 }
@@ -162,12 +167,14 @@ static void print_coverage(struct printer *printer)
     fprintf(printer->out, "\nspace: %s outlines (schedules %d, tilings %d, allocations %d)\n",
             count_text(printer, coverage->outlines), coverage->schedules, coverage->tilings,
             coverage->spreads);
-    fprintf(printer->out, "covered: %s of them (%s)%s, which with their schemes are %s candidates\n",
+    fprintf(printer->out,
+            "covered: %s of them (%s)%s, which with their schemes are %s candidates\n",
             count_text(printer, coverage->screened),
             share_text(printer, coverage->screened, coverage->outlines),
             coverage->is_traced || coverage->screened == 0 ? "" : " at smaller sizes",
             count_text(printer, coverage->candidates));
-    fprintf(printer->out, "of those: %s evaluated, %s pruned by bounds, %s given up, %s not reached\n",
+    fprintf(printer->out,
+            "of those: %s evaluated, %s pruned by bounds, %s given up, %s not reached\n",
             count_text(printer, coverage->evaluated), count_text(printer, coverage->pruned),
             count_text(printer, coverage->failed), count_text(printer, left));
     for (size_t i = 0; i < printer->exploration->failure_count; i++) {
@@ -185,9 +192,11 @@ static void print_page(const struct front_page *page, FILE *out)
     struct printer printer = {page->exploration, setup, .out = out};
     comparison_print_heading(setup->model, out);
     fprintf(out, "%son %s: %" PRId64 " processor%s with %s available each, back end %s\n\n",
-            page->is_lccp ? "after LCCP, " : "", kept(&printer, text_printable(setup->target->name)),
-            setup->target->processors, setup->target->processors == 1 ? "" : "s",
-            amount_text(&printer, OBJECTIVE_MEMORY, (double)target_available(setup->target), ROUND_DOWN),
+            page->is_lccp ? "after LCCP, " : "",
+            kept(&printer, text_printable(setup->target->name)), setup->target->processors,
+            setup->target->processors == 1 ? "" : "s",
+            amount_text(&printer, OBJECTIVE_MEMORY, (double)target_available(setup->target),
+                        ROUND_DOWN),
             backend_names[setup->backend]);
     if (page->exploration->front_count > 0)
         print_table(&printer);

@@ -74,7 +74,8 @@ static json_object *coverage_json(const struct coverage *coverage)
     put_number(entry, "allocations", coverage->spreads);
     put_number(entry, "outlines", coverage->outlines);
     put_number(entry, "screened", coverage->screened);
-    json_object_object_add(entry, "screened_at_own_sizes", json_object_new_boolean(coverage->is_traced));
+    json_object_object_add(entry, "screened_at_own_sizes",
+                           json_object_new_boolean(coverage->is_traced));
     put_number(entry, "candidates", coverage->candidates);
     put_number(entry, "evaluated", coverage->evaluated);
     put_number(entry, "pruned", coverage->pruned);

@@ -21,7 +21,8 @@ struct wording {
     const char **constraints;
 };
 
-static void word_unit(struct wording *wording, const struct graph *graph, int number, enum grain grain)
+static void word_unit(struct wording *wording, const struct graph *graph, int number,
+                      enum grain grain)
 {
     const struct unit *unit = &graph->units[number];
     const struct variable *variable = unit->variable;
@@ -68,7 +69,8 @@ static const char *word_side(struct wording *wording, const int64_t *constraint,
     return *side ? side : "0";
 }
 
-static void word_constraints(struct wording *wording, const struct tuples *all, const char *relation)
+static void word_constraints(struct wording *wording, const struct tuples *all,
+                             const char *relation)
 {
     for (size_t i = 0; i < all->count; i++)
         wording->constraints[wording->constraint_count++] =
@@ -133,7 +135,8 @@ void schedules_print(const struct legal_schedules *schedules, FILE *out)
     }
     char *steps = schedules->steps ? text_count(schedules->steps) : format("?");
     if (schedules->spaces[schedules->space_count - 1].is_empty)
-        fprintf(out, "\nThis one of %d dimensions takes %s steps:\n", schedules->mapping.time_rank, steps);
+        fprintf(out, "\nThis one of %d dimensions takes %s steps:\n", schedules->mapping.time_rank,
+                steps);
     else
         fprintf(out, "\nThe fastest takes %s step%s:\n", steps, strcmp(steps, "1") ? "s" : "");
     char *yaml = mapping_yaml(model_of(schedules), &schedules->mapping);
@@ -169,7 +172,8 @@ static json_object *conflict_json(const struct legal_space *space)
         json_object *entry = json_object_new_object();
         json_object_object_add(entry, "equation",
                                json_object_new_int(space->conflict[i]->equation->number));
-        json_object_object_add(entry, "reference", json_object_new_string(space->conflict[i]->text));
+        json_object_object_add(entry, "reference",
+                               json_object_new_string(space->conflict[i]->text));
         json_object_array_add(array, entry);
     }
     return array;
@@ -185,7 +189,8 @@ static json_object *space_json(const struct legal_space *space, enum grain grain
         return entry;
     }
     struct wording wording = word_space(space, grain);
-    json_object_object_add(entry, "forms", texts_json(wording.forms, (size_t)space->graph->unit_count));
+    json_object_object_add(entry, "forms",
+                           texts_json(wording.forms, (size_t)space->graph->unit_count));
     json_object_object_add(entry, "unknowns",
                            texts_json(wording.unknowns, (size_t)wording.unknown_count));
     json_object_object_add(entry, "constraints",
@@ -208,7 +213,8 @@ json_object *schedules_json(const struct legal_schedules *schedules)
     if (!schedule)
         return report;
     char *yaml = mapping_yaml(model_of(schedules), &schedules->mapping);
-    json_object_object_add(schedule, "dimensions", json_object_new_int(schedules->mapping.time_rank));
+    json_object_object_add(schedule, "dimensions",
+                           json_object_new_int(schedules->mapping.time_rank));
     json_object_object_add(schedule, "steps", json_integer(schedules->steps));
     json_object_object_add(schedule, "yaml", json_object_new_string(yaml));
     free(yaml);

@@ -79,7 +79,8 @@ static bool align_one(struct axis_draft *draft)
         const struct dependence *dependence = &model->dependences[i % model->dependence_count];
         const struct variable *reader = dependence->equation->variable;
         const struct variable *read = dependence->variable;
-        if (read->is_input || draft->is_placed[reader->position] == draft->is_placed[read->position])
+        if (read->is_input ||
+            draft->is_placed[reader->position] == draft->is_placed[read->position])
             continue;
         if (i < model->dependence_count && draft->is_placed[read->position])
             consider(&contest, reader, read, isl_map_copy(dependence->reads));
@@ -112,8 +113,8 @@ static bool place_one_by_name(struct axis_draft *draft, const char *name)
 }
 
 /* A variable that is left over goes to 0. */
-static void add_axis(struct tuples *axes, const struct row_form *form, const struct variable *anchor,
-                     int subscript, bool aligns)
+static void add_axis(struct tuples *axes, const struct row_form *form,
+                     const struct variable *anchor, int subscript, bool aligns)
 {
     const struct model *model = form->model;
     size_t count = (size_t)model->variable_count;

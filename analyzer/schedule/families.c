@@ -212,7 +212,8 @@ static struct tuples turned_directions(const struct graph *graph)
     for (int i = 0; i < model->dependence_count && largest->rank > 1; i++) {
         if (model->dependences[i].equation->variable != largest)
             continue;
-        isl_pw_multi_aff *read = isl_pw_multi_aff_from_map(isl_map_copy(model->dependences[i].reads));
+        isl_pw_multi_aff *read =
+            isl_pw_multi_aff_from_map(isl_map_copy(model->dependences[i].reads));
         isl_pw_multi_aff_foreach_piece(read, add_mixed_subscripts, &directions);
         isl_pw_multi_aff_free(read);
     }

@@ -9,7 +9,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Large enough to tell a distance that grows from one that does not, and small enough to be quick. */
+/* Large enough to tell a distance that grows from one that does not, and small enough to be quick.
+ */
 enum {
     LEAST_SAMPLE_SIZE = 4,
     MOST_SAMPLE_SIZE = 16,
@@ -17,9 +18,9 @@ enum {
 
 struct tuples constraints_of(struct graph *graph, isl_basic_set *set, bool are_equalities)
 {
-    isl_mat *matrix = (are_equalities ? isl_basic_set_equalities_matrix
-                                      : isl_basic_set_inequalities_matrix)(
-        set, isl_dim_cst, isl_dim_param, isl_dim_set, isl_dim_div);
+    isl_mat *matrix =
+        (are_equalities ? isl_basic_set_equalities_matrix : isl_basic_set_inequalities_matrix)(
+            set, isl_dim_cst, isl_dim_param, isl_dim_set, isl_dim_div);
     return matrix_read(matrix, &graph->has_huge_numbers);
 }
 
@@ -109,7 +110,8 @@ static void add_edges(struct graph *graph, const struct dependence *dependence, 
                                              isl_set_copy(graph->units[producer].elements));
     pairs = isl_map_coalesce(pairs);
     isl_basic_map_list *parts = isl_map_get_basic_map_list(pairs);
-    struct edge like = {dependence, graph->unit_of[dependence->equation->number - 1], .producer = producer};
+    struct edge like = {dependence, graph->unit_of[dependence->equation->number - 1],
+                        .producer = producer};
     struct edges *edges = &graph->edges;
     for (int i = 0; i < isl_basic_map_list_size(parts); i++) {
         struct edge *edge = make_edge(graph, like, isl_basic_map_list_get_at(parts, i));
@@ -140,7 +142,8 @@ static void add_unit(struct graph *graph, int position, isl_set *elements)
 {
     int number = graph->unit_count++;
     struct unit *unit = &graph->units[number];
-    *unit = (struct unit){graph->form.model->equations[position].variable, position, .elements = elements};
+    *unit = (struct unit){graph->form.model->equations[position].variable, position,
+                          .elements = elements};
     isl_basic_set *hull = isl_basic_set_remove_divs(isl_set_affine_hull(isl_set_copy(elements)));
     unit->equalities = constraints_of(graph, hull, true);
     isl_basic_set_free(hull);
@@ -151,7 +154,8 @@ static void add_unit(struct graph *graph, int position, isl_set *elements)
 static void add_units(struct graph *graph, enum grain grain)
 {
     const struct model *model = graph->form.model;
-    graph->units = arena_allocate(&graph->arena, (size_t)model->equation_count, sizeof(struct unit));
+    graph->units =
+        arena_allocate(&graph->arena, (size_t)model->equation_count, sizeof(struct unit));
     graph->unit_of = arena_allocate(&graph->arena, (size_t)model->equation_count, sizeof(int));
     for (int i = 0; i < model->equation_count; i++) {
         const struct equation *equation = &model->equations[i];

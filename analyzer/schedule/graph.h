@@ -63,7 +63,8 @@ struct graph *graph_new(const struct model *model, enum grain grain);
 void graph_free(struct graph *graph);
 
 /* Each is a constant and a coefficient for each parameter and dimension. */
-struct tuples constraints_of(struct graph *graph, __isl_keep isl_basic_set *set, bool are_equalities);
+struct tuples constraints_of(struct graph *graph, __isl_keep isl_basic_set *set,
+                             bool are_equalities);
 
 /* Strides are left out of the set, which can only make the cone smaller. */
 struct cone cone_of(struct graph *graph, __isl_take isl_basic_set *set);
@@ -82,7 +83,8 @@ int *groups_find(const struct graph *graph, struct edges edges);
 /* The unit with most dimensions, and then the largest, among those of a group. */
 int group_anchor(const struct graph *graph, const int *groups, int group, const int *dimensions);
 
-/* The dimensions of the unit that the rows leave unordered. `extra` is one more function's terms. */
+/* The dimensions of the unit that the rows leave unordered. `extra` is one more function's terms.
+ */
 int unit_freedom(const struct graph *graph, int unit, const struct tuples *rows,
                  const int64_t *extra);
 

@@ -21,10 +21,11 @@ static void find_conflict(struct legal_space *space)
     struct graph *graph = space->graph;
     const struct model *model = graph->form.model;
     struct edges kept = graph->edges;
-    space->conflict = arena_allocate(&graph->arena, (size_t)model->dependence_count,
-                                     sizeof(struct dependence *));
+    space->conflict =
+        arena_allocate(&graph->arena, (size_t)model->dependence_count, sizeof(struct dependence *));
     for (int i = 0; i < model->dependence_count; i++) {
-        struct edges rest = {0, arena_allocate(&graph->arena, (size_t)kept.count, sizeof *rest.items)};
+        struct edges rest = {0,
+                             arena_allocate(&graph->arena, (size_t)kept.count, sizeof *rest.items)};
         for (int j = 0; j < kept.count; j++) {
             if (kept.items[j]->dependence != &model->dependences[i])
                 rest.items[rest.count++] = kept.items[j];
@@ -44,7 +45,8 @@ static struct legal_space find_space(const struct model *model, enum grain grain
         find_conflict(&space);
         return space;
     }
-    isl_basic_set *rows = isl_basic_set_remove_redundancies(legal_rows(space.graph, space.graph->edges));
+    isl_basic_set *rows =
+        isl_basic_set_remove_redundancies(legal_rows(space.graph, space.graph->edges));
     space.constraints = (struct cone){constraints_of(space.graph, rows, true),
                                       constraints_of(space.graph, rows, false)};
     isl_basic_set_free(rows);
@@ -92,7 +94,8 @@ static void make_mapping(struct legal_schedules *schedules, const struct tuples 
         .time_rank = (int)rows->count,
         .schedules = rows_assignments(&graph->form, rows),
         .allocations = rows_assignments(&graph->form, &(struct tuples){0}),
-        .schemes = arena_allocate(&graph->arena, (size_t)model->variable_count, sizeof(struct scheme)),
+        .schemes =
+            arena_allocate(&graph->arena, (size_t)model->variable_count, sizeof(struct scheme)),
         .keeps_results = true,
     };
     struct spacetime *spacetime = spacetime_new(model, &schedules->mapping, GIVEN_SIZES);
@@ -112,9 +115,11 @@ struct legal_schedules *legal_schedules_find(const struct model *model,
     if (rows.count > 0)
         make_mapping(schedules, &rows);
     tuples_free(&rows);
-    if (!spaces[0].graph->has_huge_numbers && !spaces[schedules->space_count - 1].graph->has_huge_numbers)
+    if (!spaces[0].graph->has_huge_numbers &&
+        !spaces[schedules->space_count - 1].graph->has_huge_numbers)
         return schedules;
-    report_limit(diagnostics, NOWHERE, "a constraint on the schedules has a number past the limit of 2^30");
+    report_limit(diagnostics, NOWHERE,
+                 "a constraint on the schedules has a number past the limit of 2^30");
     legal_schedules_free(schedules);
     return NULL;
 }

@@ -19,7 +19,8 @@ struct legal_schedules {
     int space_count;
     struct legal_space spaces[GRAIN_COUNT];
 
-    /* The fastest of the last space or, if that is empty, one with as few rows as could be found. */
+    /* The fastest of the last space or, if that is empty, one with as few rows as could be found.
+     */
     bool has_schedule;
     struct mapping mapping; /* on one processor */
     isl_val *steps;         /* at the model's sizes */

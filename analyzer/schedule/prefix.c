@@ -139,7 +139,8 @@ int prefix_choices(const struct prefix *prefix)
     int *freedoms = find_freedoms(prefix);
     int anchor = group_anchor(prefix->graph, NULL, 0, freedoms);
     int subscripts[MOST_DIMENSIONS];
-    int count = freedoms[anchor] <= 1 ? freedoms[anchor] : open_subscripts(prefix, anchor, subscripts);
+    int count =
+        freedoms[anchor] <= 1 ? freedoms[anchor] : open_subscripts(prefix, anchor, subscripts);
     free(freedoms);
     return count;
 }

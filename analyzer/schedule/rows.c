@@ -103,9 +103,9 @@ isl_aff_list *rows_coordinates(const struct row_form *form, const struct tuples 
 {
     isl_aff_list *list = isl_aff_list_alloc(form->model->ctx, (int)rows->count);
     for (size_t i = 0; i < rows->count; i++)
-        list = isl_aff_list_add(list,
-                                terms_function(form, form->model->equations[equation].variable,
-                                               row_terms(form, tuple_at(rows, i), equation)));
+        list =
+            isl_aff_list_add(list, terms_function(form, form->model->equations[equation].variable,
+                                                  row_terms(form, tuple_at(rows, i), equation)));
     return list;
 }
 

@@ -15,7 +15,8 @@ static const char *unit_name(struct graph *graph, int unit)
 
 static isl_set *statement(struct graph *graph, int unit)
 {
-    return isl_set_set_tuple_name(isl_set_copy(graph->units[unit].elements), unit_name(graph, unit));
+    return isl_set_set_tuple_name(isl_set_copy(graph->units[unit].elements),
+                                  unit_name(graph, unit));
 }
 
 /* { u[v] -> [t] }, or NULL if isl finds no schedule. */
@@ -36,8 +37,8 @@ static isl_union_map *ask_isl(struct graph *graph, enum seed seed)
     isl_schedule_constraints *constraints = isl_schedule_constraints_on_domain(domain);
     constraints = isl_schedule_constraints_set_proximity(constraints, isl_union_map_copy(flow));
     constraints = isl_schedule_constraints_set_validity(constraints, flow);
-    isl_options_set_schedule_algorithm(
-        ctx, seed == SEED_PLUTO ? ISL_SCHEDULE_ALGORITHM_ISL : ISL_SCHEDULE_ALGORITHM_FEAUTRIER);
+    isl_options_set_schedule_algorithm(ctx, seed == SEED_PLUTO ? ISL_SCHEDULE_ALGORITHM_ISL
+                                                               : ISL_SCHEDULE_ALGORITHM_FEAUTRIER);
     int on_error = isl_options_get_on_error(ctx);
     isl_options_set_on_error(ctx, ISL_ON_ERROR_CONTINUE);
     isl_schedule *schedule = isl_schedule_constraints_compute_schedule(constraints);
@@ -62,8 +63,8 @@ static isl_multi_aff *unit_vector(struct graph *graph, isl_union_map *times, int
     isl_set *elements = statement(graph, unit);
     isl_space *space = isl_set_get_space(elements);
     isl_set_free(elements);
-    isl_union_map *own = isl_union_map_intersect_domain_space(isl_union_map_copy(times),
-                                                              isl_space_copy(space));
+    isl_union_map *own =
+        isl_union_map_intersect_domain_space(isl_union_map_copy(times), isl_space_copy(space));
     isl_multi_aff *vector = NULL;
     if (isl_union_map_n_map(own) == 1) {
         isl_map *map = isl_map_from_union_map(isl_union_map_copy(own));
@@ -112,8 +113,10 @@ bool seed_schedule(struct prefix *prefix, enum seed seed)
     struct tuples rows = {.width = prefix->rows.width};
     bool is_legal = times && read_rows(prefix->graph, times, &rows);
     /* isl goes on until each value has a time of its own, which only locality calls for. */
-    for (size_t i = 0; is_legal && i < rows.count && (prefix->edges.count || seed == SEED_PLUTO); i++)
-        is_legal = is_in_range(prefix, tuple_at(&rows, i)) && prefix_add(prefix, tuple_at(&rows, i));
+    for (size_t i = 0; is_legal && i < rows.count && (prefix->edges.count || seed == SEED_PLUTO);
+         i++)
+        is_legal =
+            is_in_range(prefix, tuple_at(&rows, i)) && prefix_add(prefix, tuple_at(&rows, i));
     tuples_free(&rows);
     isl_union_map_free(times);
     return is_legal && prefix_finish(prefix);

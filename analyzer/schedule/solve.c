@@ -51,7 +51,7 @@ static int shift_count(const struct program *program)
 static struct program program_open(struct graph *graph, const struct goal *goal, bool is_signed)
 {
     struct program program = {graph, goal, is_signed,
-.columns =                               allocate((size_t)graph->unit_count, sizeof(int))};
+                              .columns = allocate((size_t)graph->unit_count, sizeof(int))};
     int width = is_signed ? 1 : COLUMN_COUNT;
     for (int unit = 0; unit < graph->unit_count; unit++) {
         if (!takes_part(goal, unit))

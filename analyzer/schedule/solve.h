@@ -38,7 +38,8 @@ struct goal {
  */
 bool solve_row(struct graph *graph, const struct goal *goal, int64_t *row);
 
-/* All rows that are strictly legal for the edges. Each unit in turn has a dimension for each term. */
+/* All rows that are strictly legal for the edges. Each unit in turn has a dimension for each term.
+ */
 __isl_give isl_basic_set *legal_rows(struct graph *graph, struct edges edges);
 
 #endif
