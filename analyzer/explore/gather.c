@@ -13,6 +13,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* For each family of a model with a dozen dependences, by grain. */
 static const double FAMILY_WORK[GRAIN_COUNT] = {200000, 80000};
@@ -102,11 +103,11 @@ static struct task *start_family(struct search *search, enum grain grain, struct
 }
 
 /* Takes the next line of an answer, if it has a whole one. */
-static bool take_line(struct space *space, const char **rest, bool takes_tile_rows)
+static void take_line(struct space *space, const char **rest, bool takes_tile_rows)
 {
     const char *end = strchr(*rest, '\n');
     if (!end)
-        return false;
+        return;
     char letter = **rest;
     char *next = NULL;
     double number = strtod(*rest + 1, &next);
@@ -122,7 +123,16 @@ static bool take_line(struct space *space, const char **rest, bool takes_tile_ro
         measured_rows_add(letter == 'A' ? &space->axes : &space->tile_rows, rows.numbers, number);
     tuples_free(&rows);
     *rest = end + 1;
-    return true;
+}
+
+/* Lines of the less likely families are taken only every so many turns. */
+static int turns_between(const struct task *task, bool is_whole)
+{
+    const struct job *job = task->job.context;
+    if (job->run != list_family)
+        return 1;
+    enum family_kind kind = ((const struct listing *)job->context)->family.kind;
+    return (is_whole ? 1 : 2) * (kind == FAMILY_TURNED ? 6 : kind == FAMILY_SEEDS ? 4 : 1);
 }
 
 /* One from each family in turn, so that the plainest of each come first. */
@@ -131,12 +141,18 @@ static void take_answers(struct space *space, struct task **tasks, int count, in
     const char **rests = allocate((size_t)count, sizeof *rests);
     for (int i = 0; i < count; i++)
         rests[i] = tasks[i]->job.answer;
+    /* Each grain's first family has the coarsest schedule. */
+    for (int i = 0; i + 1 < count; i += whole_count)
+        take_line(space, &rests[i], false);
+    space->coarse_count = MAX(space->schedule_count, 1);
     /* Rows in pieces make tiles that are slow to plan, so they serve only where no others do. */
     bool has_whole_rows = false;
-    for (bool has_more = true; has_more;) {
-        has_more = false;
+    for (int turn = 1, left = count; left > 0; turn++) {
+        left = 0;
         for (int i = 0; i < count; i++) {
-            has_more |= take_line(space, &rests[i], i < whole_count || !has_whole_rows);
+            if (turn % turns_between(tasks[i], i < whole_count) == 0)
+                take_line(space, &rests[i], i < whole_count || !has_whole_rows);
+            left += strchr(rests[i], '\n') != NULL;
             has_whole_rows |= i < whole_count && space->tile_rows.rows.count > 0;
         }
     }

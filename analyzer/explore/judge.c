@@ -12,8 +12,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-static const double JUDGING_WORK = 18000000;
-static const double CANDIDATE_WORK = 4000000; /* the most for one */
+static const double JUDGING_WORK = 16000000;
+static const double CANDIDATE_WORK = 2500000; /* the most for one */
 static const double OWN_SHARE = 0.4;          /* the most that own mappings take of the search's */
 static const double STARTING_WORK = 10000;    /* of a process */
 
@@ -212,6 +212,14 @@ static double share_spent(const struct judge *judge)
     return spent / judge->allowance + fmin(judge->own_spent / judge->allowance, OWN_SHARE);
 }
 
+/* How many more candidates the allowance is likely to pay for. */
+static double affordable(const struct judge *judge)
+{
+    if (judge->heard == 0 || isinf(judge->allowance))
+        return INFINITY;
+    return (1 - share_spent(judge)) * judge->allowance / (judge->spent / (double)judge->heard);
+}
+
 static bool hear_own(struct judge *judge)
 {
     static const struct scores unknown = {{INFINITY, INFINITY, INFINITY}};
@@ -231,10 +239,10 @@ static bool hear_candidates(struct judge *judge)
     struct search *search = judge->search;
     for (;;) {
         struct scores expected;
-        const struct candidate *next =
-            judge->count < window(judge) && share_spent(judge) < 1
-                ? queue_take(judge->queue, judge->expected, judge->count, &expected)
-                : NULL;
+        const struct candidate *next = judge->count < window(judge) && share_spent(judge) < 1
+                                           ? queue_take(judge->queue, judge->expected, judge->count,
+                                                        affordable(judge), &expected)
+                                           : NULL;
         if (next)
             start(judge, (struct hearing){.candidate = next}, 1, expected);
         else if (judge->count == 0)
@@ -254,7 +262,7 @@ static bool hear_last_resort(struct judge *judge)
 {
     struct scores expected;
     const struct candidate *next = judge->search->result->coverage.evaluated == 0
-                                       ? queue_take(judge->queue, NULL, 0, &expected)
+                                       ? queue_take(judge->queue, NULL, 0, INFINITY, &expected)
                                        : NULL;
     if (next)
         start(judge, (struct hearing){.candidate = next}, OWN_FACTOR, expected);

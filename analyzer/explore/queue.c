@@ -15,9 +15,15 @@ enum {
     LESSON_COUNT,
 };
 
-static const double REGRET_WEIGHT = 0.4;
-static const double EXCESS_WEIGHT = 30;
-static const double ODDITY_WEIGHT = 0.01;
+static const double NEGLIGIBLE = 1e-4; /* a gain */
+static const double EXCESS_WEIGHT = 10;
+static const double ODDITY_WEIGHT = 0.25;
+
+/* A plan can take twice the peak, so memory says less than the others about who leads. */
+static const double MEMORY_DOUBT = 0.3;
+
+/* A gain by the bare guess counts this much, where the corrected guess has none. */
+static const double HOPE_WEIGHT = 0.02;
 
 /* The logarithms of what was found over what was guessed, and of the work, in a weighted sum. */
 struct lessons {
@@ -27,7 +33,8 @@ struct lessons {
 
 struct entry {
     const struct candidate *candidate;
-    double handicap; /* for its distance from the nearest leader, and for not being plain */
+    double handicap; /* its distance from the nearest leader, and from the limits */
+    double oddities;
     struct lessons lessons;
 };
 
@@ -40,12 +47,25 @@ struct queue {
     struct lessons all;
 };
 
+/* What makes a mapping hard to read also makes it slow to plan. */
 static double oddities(const struct space *space, const struct candidate *candidate)
 {
+    const struct row_form *form = &space->form;
     const struct tuples *rows = &space->schedules[candidate->outline.schedule];
-    return (double)rows->count + 2 * rows_extra_pieces(&space->form, rows) +
-           2 * space->tilings[candidate->outline.tiling].count +
-           space->spreads[candidate->outline.spread].rank;
+    const struct tiling *tiling = &space->tilings[candidate->outline.tiling];
+    const struct spread *spread = &space->spreads[candidate->outline.spread];
+    double count = 0.5 * (double)rows->count + 0.5 * MIN(rows_extra_pieces(form, rows), 2) +
+                   tiling->count + 2 * tiling->is_wavefront + 0.5 * spread->rank;
+    for (size_t i = 0; i < rows->count; i++) {
+        const int64_t *terms = row_terms(form, tuple_at(rows, i), space->anchor);
+        int used = 0;
+        for (int j = form->first_subscript; j < form->stride; j++)
+            used += terms[j] == 0 ? 0 : terms[j] == 1 ? 1 : 2;
+        count += used > 1 ? 0.75 * (used - 1) : 0;
+    }
+    for (int i = 0; i < spread->rank; i++)
+        count += spread->folds[i].cycle_block > 1 ? 5 : 0;
+    return count;
 }
 
 static int compare_entries(const void *first, const void *second)
@@ -78,13 +98,15 @@ struct queue *queue_new(struct search *search)
             continue;
         struct scores position = scale_position(&queue->scale, &candidate->screened.guess);
         double regret = INFINITY;
-        for (size_t j = 0; j < search->leader_count; j++)
-            regret = MIN(regret, position_lag(&position, &leaders[j]));
+        for (size_t j = 0; j < search->leader_count; j++) {
+            double memory = MAX(position.of[OBJECTIVE_MEMORY] - leaders[j].of[OBJECTIVE_MEMORY], 0);
+            regret =
+                MIN(regret, position_lag(&position, &leaders[j]) - (1 - MEMORY_DOUBT) * memory);
+        }
+        double odd = oddities(search->space, candidate);
+        double excess = scale_excess(&queue->scale, &candidate->screened.guess);
         queue->entries[queue->count++] = (struct entry){
-            candidate,
-            .handicap = REGRET_WEIGHT * regret +
-                        ODDITY_WEIGHT * oddities(search->space, candidate) +
-                        EXCESS_WEIGHT * scale_excess(&queue->scale, &candidate->screened.guess)};
+            candidate, regret + ODDITY_WEIGHT / 4 * odd + EXCESS_WEIGHT * excess, .oddities = odd};
     }
     qsort(queue->entries, queue->count, sizeof *queue->entries, compare_entries);
     free(leaders);
@@ -156,27 +178,48 @@ static struct scores expectation(const struct queue *queue, const struct entry *
     return expected;
 }
 
+/* How far the scores are ahead of the known position that is least behind them. */
+static double gain(const struct queue *queue, const struct scores *scores,
+                   const struct scores *known, size_t count)
+{
+    struct scores position = scale_position(&queue->scale, scores);
+    double least = 100 / (1 + position_lag(&position, &(struct scores){0}));
+    for (size_t i = 0; i < count; i++)
+        least = MIN(least, position_lag(&known[i], &position));
+    return least;
+}
+
 static double promise(const struct queue *queue, const struct entry *entry,
                       const struct scores *known, size_t count)
 {
+    const struct scores *guess = &entry->candidate->screened.guess;
     struct scores expected = expectation(queue, entry);
-    struct scores position = scale_position(&queue->scale, &expected);
-    double gain = count ? INFINITY : -0.1 * position_lag(&position, &(struct scores){0});
-    for (size_t i = 0; i < count; i++)
-        gain = MIN(gain, position_lag(&known[i], &position));
+    double worth = gain(queue, &expected, known, count);
+    if (worth < NEGLIGIBLE)
+        worth = HOPE_WEIGHT * gain(queue, guess, known, count) *
+                exp(-entry->lessons.weights[OBJECTIVE_MEMORY]);
     double usual_work = lesson(queue, &(struct entry){0}, LESSON_WORK);
-    gain *= exp(0.5 * (usual_work - lesson(queue, entry, LESSON_WORK)));
-    return gain - entry->handicap - EXCESS_WEIGHT / 3 * scale_excess(&queue->scale, &expected);
+    double thrift = 0.4 * (usual_work - lesson(queue, entry, LESSON_WORK));
+    double excess = scale_excess(&queue->scale, &expected) + scale_excess(&queue->scale, guess);
+    /* Small gains count for much, as a front should leave nothing plain unbeaten. */
+    return sqrt(worth) * exp(thrift - ODDITY_WEIGHT * entry->oddities) /
+           pow(1 + EXCESS_WEIGHT * excess, 4);
+}
+
+/* Prunes the shortlist, and those that then move up into it. */
+static void prune_shortlist(struct queue *queue)
+{
+    size_t end = 0;
+    do {
+        end = shortlist_end(queue);
+        prune_before(queue, end);
+    } while (end < queue->count && end - queue->first < SHORTLIST / 2);
 }
 
 const struct candidate *queue_take(struct queue *queue, const struct scores *pending, size_t count,
-                                   struct scores *expected)
+                                   double affordable, struct scores *expected)
 {
-    for (size_t end = 0;
-         end < shortlist_end(queue) && (end == 0 || end - queue->first < SHORTLIST / 2);) {
-        end = shortlist_end(queue);
-        prune_before(queue, end);
-    }
+    prune_shortlist(queue);
     if (queue->first == queue->count)
         return NULL;
     const struct exploration *result = queue->search->result;
@@ -189,13 +232,15 @@ const struct candidate *queue_take(struct queue *queue, const struct scores *pen
     double most = -INFINITY;
     for (size_t i = queue->first; i < shortlist_end(queue); i++) {
         double own = promise(queue, &queue->entries[i], known, known_count);
-        if (own > most && (i == queue->first ||
-                           !is_pointless(queue, &queue->entries[i].candidate->screened.bound))) {
+        if (own > most && !is_pointless(queue, &queue->entries[i].candidate->screened.bound)) {
             best = i;
             most = own;
         }
     }
     free(known);
+    if (most < NEGLIGIBLE * 10 && result->front_count > 0 &&
+        (double)(queue->count - queue->first) > affordable)
+        return NULL;
     const struct candidate *taken = queue->entries[best].candidate;
     *expected = expectation(queue, &queue->entries[best]);
     memmove(&queue->entries[queue->first + 1], &queue->entries[queue->first],
@@ -211,13 +256,15 @@ static double similarity(const struct queue *queue, const struct candidate *a,
     bool same_schedule = a->outline.schedule == b->outline.schedule;
     bool same_tiling = a->outline.tiling == b->outline.tiling;
     bool same_spread = a->outline.spread == b->outline.spread;
+    bool same_count = spread_processors(&space->spreads[a->outline.spread]) ==
+                      spread_processors(&space->spreads[b->outline.spread]);
     bool same_schemes = a->screened.keeps_results == b->screened.keeps_results &&
                         memcmp(a->screened.schemes, b->screened.schemes,
                                (size_t)space->form.model->variable_count) == 0;
     bool same_guess = scores_cover(queue->scale.wishes, &a->screened.guess, &b->screened.guess) &&
                       scores_cover(queue->scale.wishes, &b->screened.guess, &a->screened.guess);
-    double weight = 0.01 * (same_schedule ? 10 : 1) * (same_tiling ? 3 : 1) *
-                    (same_spread ? 5 : 1) * (same_schemes ? 3 : 1);
+    double weight = 0.005 * (same_schedule ? 10 : 1) * (same_tiling ? 3 : 1) *
+                    (same_spread ? 5 : 1) * (same_count ? 4 : 1) * (same_schemes ? 3 : 1);
     return weight + same_guess;
 }
 
@@ -244,7 +291,15 @@ void queue_learn(struct queue *queue, const struct candidate *candidate, const s
     }
     int first = found ? 0 : LESSON_WORK;
     add_lesson(&queue->all, values, first, 1);
-    for (size_t i = queue->first; i < MIN(queue->first + PUPILS, queue->count); i++)
-        add_lesson(&queue->entries[i].lessons, values, first,
-                   similarity(queue, candidate, queue->entries[i].candidate));
+    double fixed = fixed_part(queue, OBJECTIVE_MEMORY);
+    double waste = values[OBJECTIVE_MEMORY];
+    for (size_t i = queue->first; i < MIN(queue->first + PUPILS, queue->count); i++) {
+        const struct candidate *pupil = queue->entries[i].candidate;
+        /* Wasted cells tend to be a fixed array, which a higher or lower peak does not change. */
+        double higher = log((pupil->screened.guess.of[OBJECTIVE_MEMORY] - fixed) /
+                            (candidate->screened.guess.of[OBJECTIVE_MEMORY] - fixed));
+        if (waste > 0)
+            values[OBJECTIVE_MEMORY] = fmin(fmax(waste - higher, 0), 1.5 * waste);
+        add_lesson(&queue->entries[i].lessons, values, first, similarity(queue, candidate, pupil));
+    }
 }

@@ -12,11 +12,12 @@ struct queue *queue_new(struct search *search);
 void queue_free(struct queue *queue);
 
 /*
- * Takes out the next one, or gives NULL if none is left. `pending` are the scores that are expected
+ * Takes out the next one. It gives NULL if none is left, or if none promises anything and there are
+ * more than are `affordable`. `pending` are the scores that are expected
  * of those still being evaluated, and `*expected` becomes this one's.
  */
 const struct candidate *queue_take(struct queue *queue, const struct scores *pending, size_t count,
-                                   struct scores *expected);
+                                   double affordable, struct scores *expected);
 
 /* Notes the work that a candidate took, and its scores unless it failed. */
 void queue_learn(struct queue *queue, const struct candidate *candidate, const struct scores *found,

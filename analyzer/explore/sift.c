@@ -11,8 +11,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-static const double SIFTING_WORK = 9000000;
-static const double PLAIN_SHARE = 0.45;
+static const double SIFTING_WORK = 10000000;
+static const double PLAIN_SHARE = 0.5;
+static const double COARSE_SHARE =
+    0.2; /* within that, for the coarsest schedules on every spread */
 static const double SIFTING_PROGRESS = 0.35;
 
 /* Each shard makes the same changes, so past this effort the rest goes to evaluation. */
@@ -22,6 +24,7 @@ enum {
     CHUNK_OUTLINES = 24,
     USUAL_CANDIDATES = 16, /* of one outline */
     ALL_CANDIDATES = 4096,
+    PLAINEST_SCHEDULES = 8,
     ROUNDS = 12,
     MOST_ATTEMPTS = 40,
 };
@@ -220,6 +223,32 @@ static bool is_plain(const struct space *space, int number)
     return before < 2 && spread->rank == space->spreads[MIN(number, 1)].rank;
 }
 
+/* 0 for blocks, 1 for cyclic, 2 for a mix of those, and 3 for cycles of blocks. */
+static int fold_oddity(const struct spread *spread)
+{
+    int oddity = 0;
+    for (int i = 0; i < spread->rank; i++) {
+        int64_t block = spread->folds[i].cycle_block;
+        oddity = MAX(oddity, block > 1                               ? 3
+                             : block != spread->folds[0].cycle_block ? 2
+                                                                     : (int)block);
+    }
+    return oddity;
+}
+
+/* Traffic depends above all on the spread, so each is tried with the coarsest schedules. */
+static void sift_coarse(struct sifter *sifter)
+{
+    const struct space *space = sifter->search->space;
+    for (int turn = 0; turn < 4 * space->coarse_count; turn++) {
+        for (int i = 0; i < space->spread_count; i++) {
+            if (fold_oddity(&space->spreads[i]) == turn / space->coarse_count &&
+                sifter->spent < COARSE_SHARE * sifter->allowance)
+                propose(sifter, (struct outline){turn % space->coarse_count, 0, i});
+        }
+    }
+}
+
 static void sift_plain(struct sifter *sifter)
 {
     const struct space *space = sifter->search->space;
@@ -229,13 +258,14 @@ static void sift_plain(struct sifter *sifter)
         if (is_plain(space, i))
             plain[count++] = i;
     }
-    /* Where that is too much, each schedule gets the first and a few of the others. */
-    double each = outline_cost(sifter->search, 3, false);
-    double affordable = PLAIN_SHARE * sifter->allowance / each / space->schedule_count - 1;
+    sift_coarse(sifter);
+    /* Where all plain spreads are too many, each schedule gets the first and a few others. */
+    double left = PLAIN_SHARE * sifter->allowance - sifter->spent;
+    double affordable = left / outline_cost(sifter->search, 3, false) / space->schedule_count - 1;
     int share = (int)fmin(fmax(affordable, 2), count);
     for (int i = 0; i < space->schedule_count && sifter->spent < PLAIN_SHARE * sifter->allowance;
          i++) {
-        int own = i < space->schedule_count / 8 ? count : share;
+        int own = i < PLAINEST_SCHEDULES ? count : share;
         for (int j = 0; j < own; j++)
             propose(sifter,
                     (struct outline){i, 0, j ? plain[1 + (i * share + j) % (count - 1)] : 0});
@@ -300,24 +330,43 @@ static void draw_suited(struct sifter *sifter, struct outline *outline)
     }
 }
 
+enum change {
+    CHANGE_SCHEDULE,
+    CHANGE_TILING,
+    CHANGE_SUITED_TILING,
+    CHANGE_SUITED_SCHEDULE, /* and a suited tiling */
+    CHANGE_SIBLING_SPREADS,
+    CHANGE_LEADING_SPREADS,
+    CHANGE_ANY_SPREADS,
+    CHANGE_COUNT,
+};
+
+static int draw_leading_spread(struct sifter *sifter)
+{
+    const struct search *search = sifter->search;
+    if (search->leader_count == 0)
+        return 0;
+    return search->candidates[search->leaders[draw(sifter, (int)search->leader_count, 1)]]
+        .outline.spread;
+}
+
 static void propose_change(struct sifter *sifter, struct outline outline)
 {
     const struct space *space = sifter->search->space;
-    int change = draw(sifter, 10, 1);
-    if (change < 2)
-        outline.schedule = draw(sifter, space->schedule_count, 2);
-    else if (change < 4)
-        outline.tiling = draw(sifter, space->tiling_count, 1.5);
-    else if (change < 6)
+    enum change change = (enum change)draw(sifter, CHANGE_COUNT, 1);
+    if (change == CHANGE_SCHEDULE || change == CHANGE_SUITED_SCHEDULE)
+        outline.schedule = draw(sifter, space->schedule_count, change == CHANGE_SCHEDULE ? 2 : 4);
+    if (change == CHANGE_TILING)
+        outline.tiling = draw(sifter, space->tiling_count, 2);
+    if (change == CHANGE_SUITED_TILING || change == CHANGE_SUITED_SCHEDULE)
         draw_suited(sifter, &outline);
-    if (change == 5)
-        outline.schedule = draw(sifter, space->schedule_count, 3);
     propose(sifter, outline);
     /* Other spreads cost little once the times are known. */
     int spread = outline.spread;
-    for (int more = change < 6 ? 1 : 4; more > 0; more--) {
-        outline.spread =
-            change == 9 ? draw(sifter, space->spread_count, 1) : draw_sibling(sifter, spread);
+    for (int more = change < CHANGE_SIBLING_SPREADS ? 1 : 4; more > 0; more--) {
+        outline.spread = change == CHANGE_ANY_SPREADS       ? draw(sifter, space->spread_count, 1)
+                         : change == CHANGE_LEADING_SPREADS ? draw_leading_spread(sifter)
+                                                            : draw_sibling(sifter, spread);
         propose(sifter, outline);
     }
 }

@@ -45,6 +45,7 @@ struct space {
     int anchor; /* the equation with most work */
 
     int schedule_count; /* a fixed schedule is the only one, and has no rows */
+    int coarse_count;   /* the first ones, which do as much as they can in each step */
     struct tuples *schedules;
     struct measured_rows tile_rows;
     struct measured_rows axes;

@@ -110,11 +110,12 @@ static void choose_counts(struct draft *draft, int position, int64_t room, int s
         return;
     }
     int64_t most = (int64_t)fmin(draft->extents[position], (double)MIN(room, MOST_GRID_SIDE));
-    /* A second axis is worth its cost only if the grid then uses most of the processors. */
-    int64_t least = split > 0 && !draft->may_skip ? MAX(2, most / 2) : 2;
-    for (*count = most; *count >= least && (split < MOST_SPLIT_AXES || draft->may_skip);
-         *count = fewer(*count))
-        choose_folds(draft, position, room / *count, split + 1);
+    for (*count = most; *count >= 2; *count = fewer(*count)) {
+        /* A second axis is tried where the grid then has most processors, or a power of two. */
+        int64_t both = *count * draft->folds[0].processors;
+        if (split == 0 || draft->may_skip || 2 * *count > most || (both & (both - 1)) == 0)
+            choose_folds(draft, position, room / *count, split + 1);
+    }
     *count = 1;
     if (draft->may_skip)
         choose_folds(draft, position, room, split);

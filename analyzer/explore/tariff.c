@@ -60,6 +60,12 @@ static bool takes_host_link(const struct tariff *tariff, enum route route)
     return route != ROUTE_VALUES && tariff->setup->target->host_bit_rate > 0;
 }
 
+bool tariff_is_flat(const struct tariff *tariff, enum route route)
+{
+    return timing_lacks(tariff->setup->target) ||
+           (takes_host_link(tariff, route) && tariff->header == 0);
+}
+
 static double host_seconds(const struct tariff *tariff, double frames, double bytes)
 {
     return (frames * tariff->header + bytes) * 8 / tariff->setup->target->host_bit_rate;

@@ -22,6 +22,9 @@ struct tariff {
 struct tariff tariff_new(const struct setup *setup);
 void tariff_free(struct tariff *tariff);
 
+/* Whether the time depends on the bytes alone, however they are split into messages. */
+bool tariff_is_flat(const struct tariff *tariff, enum route route);
+
 double tariff_guess(const struct tariff *tariff, enum route route, int processors, double bytes);
 
 /* For at least `messages`, and at most `most_messages`, that have `bytes` together. */

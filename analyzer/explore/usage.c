@@ -9,6 +9,7 @@
 
 enum {
     MESSAGE_SLOTS = 262139, /* messages that share a slot count as one, which only lowers a bound */
+    SHORT_MESSAGE = 64,     /* in values */
     ROW = WATCHED_MOMENTS + 1,
 };
 
@@ -48,6 +49,7 @@ struct meter {
     uint32_t *used_slots;
     uint32_t used_count;
     bool has_shared_slots;
+    bool is_flat; /* all messages go in one slot */
 };
 
 struct meter *meter_new(const struct trace *trace, const struct tariff *tariff)
@@ -120,8 +122,15 @@ static void hold(const struct meter *meter, struct changes *changes, uint32_t pr
 }
 
 /* The host is the sender after the last processor. */
-static void send(struct meter *meter, uint32_t step, uint32_t sender, uint32_t receiver)
+static inline void send(struct meter *meter, uint32_t step, uint32_t sender, uint32_t receiver)
 {
+    if (meter->is_flat) {
+        meter->lengths[0]++;
+        meter->used_slots[0] = 0;
+        meter->used_count = 1;
+        meter->has_shared_slots = true;
+        return;
+    }
     uint64_t parties = (uint64_t)meter->trace->processor_count + 1;
     uint64_t message = step * parties + sender;
     message = meter->tariff->is_direct ? message * parties + receiver : message;
@@ -235,15 +244,16 @@ static void sum_up(struct meter *meter, const struct variable *variable, uint64_
     }
     usage->messages = meter->used_count;
     usage->signature = hash_number(kind * ROUTE_COUNT + usage->route);
-    uint32_t last_length = 0;
-    double seconds = 0;
+    double known[SHORT_MESSAGE] = {0}; /* seconds, by length */
     for (; meter->used_count > 0; meter->used_count--) {
         uint32_t slot = meter->used_slots[meter->used_count - 1];
-        uint32_t length = meter->lengths[slot] * (uint32_t)bytes;
-        if (length != last_length)
+        uint32_t count = meter->lengths[slot];
+        double length = (double)count * bytes;
+        double seconds = count < SHORT_MESSAGE ? known[count] : 0;
+        if (seconds == 0)
             seconds =
                 tariff_guess(meter->tariff, usage->route, meter->trace->processor_count, length);
-        last_length = length;
+        known[count < SHORT_MESSAGE ? count : 0] = seconds;
         usage->bytes += length;
         usage->seconds += seconds;
         usage->signature += hash_number(slot);
@@ -259,6 +269,7 @@ void meter_reads(struct meter *meter, const struct variable *variable, struct sc
     if (meter->variable != variable)
         sort_out(meter, variable);
     *usage = (struct usage){.route = variable->is_input ? ROUTE_INPUTS : ROUTE_VALUES};
+    meter->is_flat = tariff_is_flat(meter->tariff, usage->route);
     meter->changes = meter->local;
     for (uint32_t i = 0; i < meter->traveller_count; i++)
         usage->periods += follow_value(meter, &meter->travellers[i], scheme);
@@ -272,6 +283,7 @@ void meter_results(struct meter *meter, const struct variable *variable, bool ar
     const uint32_t *first_readers = trace->sample->first_readers;
     const uint32_t *first = &trace->sample->values->first[variable->position];
     *usage = (struct usage){.route = ROUTE_RESULTS};
+    meter->is_flat = tariff_is_flat(meter->tariff, usage->route);
     meter->changes = (struct changes){0};
     for (uint32_t value = first[0]; value < first[1]; value++) {
         uint32_t end = first_readers[value + 1];

@@ -158,7 +158,7 @@ static void print_coverage(struct printer *printer)
 {
     static const char *const endings[] = {
         [ENDING_COMPLETE] = "The search is complete.",
-        [ENDING_EFFORT] = "The search has used up its effort; a greater --effort covers more.",
+        [ENDING_EFFORT] = "A greater --effort covers more.",
         [ENDING_INTERRUPTED] = "The search was cut short by Ctrl-C.",
         [ENDING_TIMEOUT] = "The search was cut short by the time limit; raise it with --timeout.",
     };
