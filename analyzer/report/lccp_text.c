@@ -23,10 +23,10 @@ static void print_operations(const struct lccp_figures *figures, FILE *out)
     fputc('\n', out);
     struct table table = {.alignment = "lrl"};
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        const char *formula = model->parameter_count > 0 ? figures->formulas[stage] : NULL;
+        const char *formula = figures->formulas[stage] ? figures->formulas[stage] : "(no short formula)";
         table_add(&table, "%s", stages[stage]);
         table_take(&table, text_count(figures->operations[stage]));
-        table_add(&table, "%s", formula ? formula : "");
+        table_add(&table, "%s", model->parameter_count > 0 ? formula : "");
     }
     table_print(&table, 2, out);
 }

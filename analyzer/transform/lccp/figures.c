@@ -9,8 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of each job (see base/effort.h). The model has been made by then, and must not wait for long. */
-#define MOST_WORK 50000000
+/* The work of a job (see base/effort.h): the model is ready, and must not wait long for figures. */
+enum {
+    MOST_WORK = 20000000,
+    MOST_FORMULA_WORK = 5000000,
+    MOST_FORMULA_BYTES = 600,
+};
 
 /* Each mapping has a job for each of these. */
 enum part {
@@ -210,12 +214,29 @@ static isl_val *count_all(const struct model *model, isl_set_list *sets)
     return total;
 }
 
-static char *operations_formula(const struct model *model)
+static void write_formula(void *context, int stage, FILE *answer)
 {
+    const struct model *model = ((const struct lccp_figures *)context)->models[stage];
     isl_pw_qpolynomial *function = isl_pw_qpolynomial_gist_params(operations_function(model), isl_set_copy(model->assumptions));
     char *text = isl_pw_qpolynomial_to_str(function);
+    struct channel channel = channel_writing(answer);
+    if (text && strlen(text) <= MOST_FORMULA_BYTES)
+        pass_text(&channel, &text);
+    free(text);
     isl_pw_qpolynomial_free(function);
-    return text;
+}
+
+static void find_formulas(struct lccp_figures *figures, const struct limits *limits)
+{
+    struct job jobs[STAGE_COUNT];
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        jobs[stage] = (struct job){write_formula, figures, stage, .work = MOST_FORMULA_WORK};
+    jobs_run(jobs, STAGE_COUNT, limits, "counting operations");
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        struct channel channel = channel_reading(&jobs[stage], figures->lccp->model->ctx);
+        pass_text(&channel, &figures->formulas[stage]);
+        free(jobs[stage].answer);
+    }
 }
 
 struct lccp_figures *lccp_figures_find(const struct model *original, const struct lccp *lccp,
@@ -230,7 +251,6 @@ struct lccp_figures *lccp_figures_find(const struct model *original, const struc
     };
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
         figures->operations[stage] = checked(operations_value(figures->models[stage]));
-        figures->formulas[stage] = operations_formula(figures->models[stage]);
     }
     for (int i = 0; i < lccp->temporary_count; i++) {
         const struct lccp_temporary *temporary = &lccp->temporaries[i];
@@ -238,6 +258,7 @@ struct lccp_figures *lccp_figures_find(const struct model *original, const struc
         figures->iterations[i] = checked(count_all(original, temporary->iterations));
         figures->values[i] = checked(count_points(elements));
     }
+    find_formulas(figures, limits);
     if (lccp->temporary_count > 0 && lccp->model->mapping_count > 0)
         find_effects(figures, limits);
     return figures;

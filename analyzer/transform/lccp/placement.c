@@ -30,33 +30,45 @@ struct contest {
     struct price price;
 };
 
-/* { T[v] -> [t] }, or { T[v] -> [t, a] } with `allocations`: its earliest reader. */
-static isl_map *first_reader(const struct model *model, const struct variable *temporary,
-                             const struct assignment *schedules,
-                             const struct assignment *allocations)
+/* { T[v] -> [t] }: the time of its earliest reader */
+static isl_map *first_read(const struct model *model, const struct mapping *mapping,
+                           const struct variable *temporary)
 {
     isl_map *all = NULL;
     for (int i = 0; i < model->dependence_count; i++) {
         const struct dependence *dependence = &model->dependences[i];
         if (dependence->variable != temporary)
             continue;
-        int reader = dependence->equation->variable->position;
-        isl_map *vectors = isl_map_copy(schedules[reader].map);
-        if (allocations)
-            vectors = isl_map_flat_range_product(vectors, isl_map_copy(allocations[reader].map));
-        vectors = isl_map_apply_range(isl_map_reverse(isl_map_copy(dependence->reads)), vectors);
-        all = all ? isl_map_coalesce(isl_map_union(all, vectors)) : vectors;
+        isl_map *times = mapping->schedules[dependence->equation->variable->position].map;
+        times = isl_map_apply_range(isl_map_reverse(isl_map_copy(dependence->reads)),
+                                    isl_map_copy(times));
+        all = all ? isl_map_union(all, times) : times;
     }
-    return isl_map_coalesce(isl_map_lexmin(all));
+    return isl_map_coalesce(isl_map_lexmin(isl_map_coalesce(all)));
 }
 
-static isl_map *first_home(const struct model *model, const struct mapping *mapping,
-                           const struct variable *temporary)
+/*
+ * { T[v] -> [a] }: the processor of one of its readers. Any reader needs the same traffic, and the
+ * first in the file has a simpler formula than the earliest.
+ */
+static isl_map *reader_home(const struct model *model, const struct mapping *mapping,
+                            const struct variable *temporary)
 {
     if (mapping->processor_rank == 0)
         return isl_map_from_domain(isl_set_copy(temporary->elements));
-    isl_map *first = first_reader(model, temporary, mapping->schedules, mapping->allocations);
-    return isl_map_coalesce(isl_map_project_out(first, isl_dim_out, 0, (unsigned)mapping->time_rank));
+    isl_map *homes = NULL;
+    for (int i = 0; i < model->dependence_count; i++) {
+        const struct dependence *dependence = &model->dependences[i];
+        if (dependence->variable != temporary)
+            continue;
+        isl_map *readers = isl_map_reverse(isl_map_copy(dependence->reads));
+        if (homes)
+            readers = isl_map_subtract_domain(readers, isl_map_domain(isl_map_copy(homes)));
+        isl_map *own = mapping->allocations[dependence->equation->variable->position].map;
+        own = isl_map_apply_range(isl_map_lexmin(readers), isl_map_copy(own));
+        homes = isl_map_coalesce(homes ? isl_map_union(homes, own) : own);
+    }
+    return homes;
 }
 
 /* { T[v] -> [p] } at the given sizes, after the fold */
@@ -159,7 +171,7 @@ static uint64_t place_cheapest(struct contest contest)
     int position = contest.temporary->position;
     contest.operands = operand_reads(extension->model, extension->is_temporary, contest.temporary, true);
     contest.tried = isl_map_list_alloc(extension->model->ctx, 1);
-    isl_map *first = first_home(extension->model, contest.mapping, contest.temporary);
+    isl_map *first = reader_home(extension->model, contest.mapping, contest.temporary);
     enter(&contest, (struct candidate){isl_map_copy(first), 0});
     if (contest.price.traffic > 0) {
         enter_operands(&contest, first);
@@ -183,8 +195,8 @@ void temporaries_place(const struct extension *extension, struct mapping *mappin
     for (int i = model->variable_count; i-- > 0;) {
         if (!extension->is_temporary[i])
             continue;
-        mapping->schedules[i].map = first_reader(model, &model->variables[i], mapping->schedules, NULL);
-        mapping->allocations[i].map = first_home(model, mapping, &model->variables[i]);
+        mapping->schedules[i].map = first_read(model, mapping, &model->variables[i]);
+        mapping->allocations[i].map = reader_home(model, mapping, &model->variables[i]);
     }
     if (!extension->target || mapping->processor_rank == 0)
         return;

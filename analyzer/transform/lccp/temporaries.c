@@ -11,6 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Boxes are compared at large sizes, where these tell a constant factor from a dimension. */
+enum {
+    MOST_WIDENING = 16,
+    MOST_BLOATING = 2,
+};
+
 /* A view of a term, at the instances that need it. */
 struct use {
     struct term *term;
@@ -62,8 +68,8 @@ static double cells_in(const struct chooser *chooser, isl_set *set, isl_map *coo
 }
 
 /*
- * A use most of whose values are shared has all of them stored: the rest are then a border or a few
- * holes, for which its equation would have to be split.
+ * A use that shares a fair part of its values has all of them stored, so that its equation need not
+ * be split. The others are read at once, and so take next to no room.
  */
 static isl_set *members_to_store(const struct chooser *chooser, const struct use *use,
                                  isl_set *shared)
@@ -73,22 +79,22 @@ static isl_set *members_to_store(const struct chooser *chooser, const struct use
     bool stores_all = !isl_set_is_empty(some) && free_dimensions(some) == free_dimensions(all);
     if (stores_all) {
         isl_map *coordinates = free_coordinates(all);
-        stores_all = 2 * cells_in(chooser, some, coordinates) >= cells_in(chooser, all, coordinates);
+        stores_all = MOST_WIDENING * cells_in(chooser, some, coordinates) >= cells_in(chooser, all, coordinates);
         isl_map_free(coordinates);
     }
     isl_set_free(stores_all ? some : all);
     return stores_all ? all : some;
 }
 
-/* Adds `more` to a part, unless that takes another dimension or a box larger than both have. */
+/* Adds `more` to a part, unless that takes another dimension or a much larger box. */
 static bool try_joining(const struct chooser *chooser, struct part *part, isl_set *more)
 {
     isl_set *both = isl_set_coalesce(isl_set_union(isl_set_copy(part->members), isl_set_copy(more)));
     isl_map *coordinates = free_coordinates(both);
     bool joins = isl_map_dim(coordinates, isl_dim_out) <= part->dimensions &&
                  cells_in(chooser, both, coordinates) <=
-                     cells_in(chooser, part->members, coordinates) +
-                         cells_in(chooser, more, coordinates);
+                     MOST_BLOATING * (cells_in(chooser, part->members, coordinates) +
+                         cells_in(chooser, more, coordinates));
     isl_map_free(coordinates);
     isl_set_free(joins ? part->members : both);
     part->members = joins ? both : part->members;
@@ -105,8 +111,9 @@ static int divide(const struct chooser *chooser, const struct use *uses, int cou
         for (int i = 0; i < part_count; i++)
             more = isl_set_subtract(more, isl_set_copy(parts[i].members));
         bool is_placed = isl_set_is_empty(more) == isl_bool_true;
+        /* What a lone part has already need not be cut out, which would leave more pieces. */
         for (int i = 0; i < part_count && !is_placed; i++)
-            is_placed = try_joining(chooser, &parts[i], more);
+            is_placed = try_joining(chooser, &parts[i], part_count == 1 ? use->stored : more);
         if (is_placed)
             isl_set_free(more);
         else
