@@ -70,5 +70,6 @@ extern const struct command lccp_command;
 extern const struct command schedules_command;
 extern const struct command explore_command;
 extern const struct command import_command;
+extern const struct command calibrate_command;
 
 #endif

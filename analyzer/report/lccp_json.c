@@ -54,7 +54,8 @@ static json_object *storage_entry(const struct variable *variable, const struct 
     json_object_object_add(entry, "peak", integer_or_null(storage->peak));
     json_object_object_add(entry, "cells", integer_or_null(storage->cells));
     json_object_object_add(entry, "broadcasts", integer_or_null(storage->broadcasts));
-    json_object_object_add(entry, "operand_broadcasts", before_and_after(storage->operand_broadcasts));
+    json_object_object_add(entry, "operand_broadcasts",
+                           before_and_after(storage->operand_broadcasts));
     json_object_object_add(entry, "traffic_change", integer_or_null(change));
     isl_val_free(change);
     return entry;
@@ -82,7 +83,8 @@ static json_object *mapping_entry(const struct lccp_figures *figures, int mappin
     json_object_object_add(entry, "input_broadcasts", before_and_after(effect->input_broadcasts));
     json_object *storages = json_object_new_array();
     for (int i = 0; i < lccp->temporary_count; i++)
-        json_object_array_add(storages, storage_entry(lccp->temporaries[i].variable, &effect->storages[i]));
+        json_object_array_add(storages,
+                              storage_entry(lccp->temporaries[i].variable, &effect->storages[i]));
     json_object_object_add(entry, "temporaries", storages);
     json_object *edges = json_object_new_array();
     for (int i = 0; i < effect->edge_count; i++)

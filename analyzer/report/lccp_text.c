@@ -23,7 +23,8 @@ static void print_operations(const struct lccp_figures *figures, FILE *out)
     fputc('\n', out);
     struct table table = {.alignment = "lrl"};
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        const char *formula = figures->formulas[stage] ? figures->formulas[stage] : "(no short formula)";
+        const char *formula =
+            figures->formulas[stage] ? figures->formulas[stage] : "(no short formula)";
         table_add(&table, "%s", stages[stage]);
         table_take(&table, text_count(figures->operations[stage]));
         table_add(&table, "%s", model->parameter_count > 0 ? formula : "");
@@ -97,7 +98,7 @@ static bool is_repeated(const struct mapping_effect *effect, int position)
 
 static void print_edges(const struct mapping_effect *effect, FILE *out)
 {
-    for (enum edge_class class = 0; class < CLASS_COUNT; class++) {
+    for (enum edge_class class = 0; class < CLASS_COUNT; class ++) {
         int printed = 0;
         for (int i = 0; i < effect->edge_count; i++) {
             const struct dependence *dependence = effect->edges[i].dependence;
@@ -139,7 +140,8 @@ void lccp_print(const struct lccp_figures *figures, FILE *out)
     for (int i = 0; figures->effects && i < lccp->model->mapping_count; i++)
         print_mapping(figures, i, out);
     if (figures->effects) {
-        fputs("\nContracted: the most values that one processor holds at once. Allocated: the cells of\n"
+        fputs("\nContracted: the most values that one processor holds at once. Allocated: the "
+              "cells of\n"
               "its buffers there. Broadcasts: the change for it and its operands.\n",
               out);
     } else if (lccp->temporary_count > 0) {

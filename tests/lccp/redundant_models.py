@@ -93,4 +93,6 @@ def redundant_model(seed, mappings=1):
     lines += ["mappings:"] if mappings else []
     for number in range(1, mappings + 1):
         lines += mapping(rng, f"m{number}", outputs)
-    return RandomModel("\n".join(lines) + "\n", [{"N": 1, "M": 1}, {"N": 2, "M": 3}, {"N": 4, "M": 3}])
+    return RandomModel(
+        "\n".join(lines) + "\n", [{"N": 1, "M": 1}, {"N": 2, "M": 3}, {"N": 4, "M": 3}]
+    )

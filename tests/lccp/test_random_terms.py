@@ -24,7 +24,9 @@ def check(pare, model, folder):
             assert report["operations"] == {"before": count.before, "after": count.after}
         else:
             written.write_text(out.read_text().partition("\nmappings:")[0])
-            assert pare.json("lccp", written, *settings(sizes))["operations"]["before"] == count.after
+            assert (
+                pare.json("lccp", written, *settings(sizes))["operations"]["before"] == count.after
+            )
         assert_same_results(pare, path, out, sizes)
     simulated = pare.json("simulate", out)["mappings"]
     for mapping, effect in zip(simulated, report["mappings"], strict=False):

@@ -25,13 +25,15 @@ isl_union_map *read_originals(isl_union_map *reads, isl_union_map *originals)
 {
     isl_union_map *copied =
         isl_union_map_apply_range(isl_union_map_copy(reads), isl_union_map_copy(originals));
-    reads = isl_union_map_subtract_range(reads, isl_union_map_domain(isl_union_map_copy(originals)));
+    reads =
+        isl_union_map_subtract_range(reads, isl_union_map_domain(isl_union_map_copy(originals)));
     return isl_union_map_coalesce(isl_union_map_union(reads, copied));
 }
 
 /*
  * Takes a variable's copies of its own elements, as in a pipeline, to the end of their chains.
- * isl's closure may be too large; but if it still gives each element one end, that is the right one.
+ * isl's closure may be too large; but if it still gives each element one end, that is the right
+ * one.
  */
 static isl_stat add_step(isl_map *step, void *context)
 {
@@ -39,7 +41,8 @@ static isl_stat add_step(isl_map *step, void *context)
     if (strcmp(isl_map_get_tuple_name(step, isl_dim_in),
                isl_map_get_tuple_name(step, isl_dim_out)) == 0) {
         isl_set *copies = isl_map_domain(isl_map_copy(step));
-        step = isl_map_intersect_domain(isl_map_transitive_closure(step, NULL), isl_set_copy(copies));
+        step =
+            isl_map_intersect_domain(isl_map_transitive_closure(step, NULL), isl_set_copy(copies));
         step = isl_map_coalesce(isl_map_subtract_range(step, copies));
     }
     if (isl_map_is_single_valued(step) == isl_bool_true)

@@ -16,6 +16,7 @@ enum edge_class {
 extern const char *const edge_class_names[CLASS_COUNT];
 
 /* `spacetime` is at the given sizes. */
-enum edge_class edge_classify(const struct spacetime *spacetime, const struct dependence *dependence);
+enum edge_class edge_classify(const struct spacetime *spacetime,
+                              const struct dependence *dependence);
 
 #endif

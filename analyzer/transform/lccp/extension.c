@@ -8,6 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MOST_JOINED_PIECES = 4 /* into one rule with min or max */
+};
+
 /* The rules of one temporary, as they are made. */
 struct rule_maker {
     struct arena *arena;
@@ -32,7 +36,8 @@ static struct expr **add_rule(const struct rule_maker *maker, isl_set *elements,
     char *element = write_element(variable->name, itself, variable->indices);
     char *condition = write_condition(elements, variable->indices);
     struct rule *rule = &maker->assignment->rules[maker->assignment->rule_count++];
-    rule->text = arena_format(maker->arena, "%s%s%s", element, *condition ? " for " : "", condition);
+    rule->text =
+        arena_format(maker->arena, "%s%s%s", element, *condition ? " for " : "", condition);
     rule->coordinates = arena_allocate(maker->arena, (size_t)rank + 1, sizeof *rule->coordinates);
     free(element);
     free(condition);
@@ -59,7 +64,8 @@ static isl_stat add_piece(isl_set *elements, isl_multi_aff *vector, void *contex
 static char *write_coordinate(isl_map *vectors, int position, const struct variable *variable)
 {
     unsigned later = (unsigned)(isl_map_dim(vectors, isl_dim_out) - position - 1);
-    isl_map *own = isl_map_project_out(isl_map_copy(vectors), isl_dim_out, (unsigned)position + 1, later);
+    isl_map *own =
+        isl_map_project_out(isl_map_copy(vectors), isl_dim_out, (unsigned)position + 1, later);
     isl_pw_multi_aff *function =
         fewest_pieces(isl_map_project_out(own, isl_dim_out, 0, (unsigned)position));
     isl_pw_aff *coordinate = isl_pw_multi_aff_get_at(function, 0);
@@ -92,11 +98,12 @@ static void make_rules(struct rule_maker maker)
     int rank = isl_map_dim(vectors, isl_dim_out);
     for (unsigned i = 0; i < (unsigned)rank; i++)
         if (maker.replicated >> i & 1)
-            vectors = isl_map_fix_si(isl_map_eliminate(vectors, isl_dim_out, i, 1), isl_dim_out, i, 0);
+            vectors =
+                isl_map_fix_si(isl_map_eliminate(vectors, isl_dim_out, i, 1), isl_dim_out, i, 0);
     isl_pw_multi_aff *function = fewest_pieces(isl_map_copy(vectors));
     int pieces = isl_pw_multi_aff_n_piece(function);
     assignment->rules = arena_allocate(maker.arena, (size_t)pieces + 1, sizeof *assignment->rules);
-    if (pieces == 1 || !add_single_rule(&maker, vectors))
+    if (pieces == 1 || pieces > MOST_JOINED_PIECES || !add_single_rule(&maker, vectors))
         isl_pw_multi_aff_foreach_piece(function, add_piece, &maker);
     for (int i = 0; i < assignment->rule_count; i++)
         for (int j = 0; j < rank; j++)
@@ -159,7 +166,8 @@ static struct mapping carry_over(const struct extension *extension, const struct
     return mapping;
 }
 
-/* A temporary is sent again in each period if an operand is, which is the price of a small buffer. */
+/* A temporary is sent again in each period if an operand is, which is the price of a small buffer.
+ */
 static void inherit_schemes(const struct extension *extension, struct mapping *mapping)
 {
     for (int i = 0; i < extension->model->dependence_count; i++) {
@@ -181,7 +189,8 @@ struct mapping mapping_extend(const struct extension *extension, const struct ma
     for (int i = 0; i < model->variable_count; i++) {
         if (!extension->is_temporary[i])
             continue;
-        struct rule_maker maker = {extension->arena, &model->variables[i], 0, &mapping.schedules[i]};
+        struct rule_maker maker = {extension->arena, &model->variables[i], 0,
+                                   &mapping.schedules[i]};
         make_rules(maker);
         maker.replicated = replicated[i];
         maker.assignment = &mapping.allocations[i];

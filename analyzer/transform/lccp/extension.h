@@ -6,8 +6,8 @@
 #include "model/target.h"
 
 struct extension {
-    const struct model *model; /* with the temporaries, each before its readers; no mappings */
-    const bool *is_temporary;  /* by its variables */
+    const struct model *model;   /* with the temporaries, each before its readers; no mappings */
+    const bool *is_temporary;    /* by its variables */
     const struct target *target; /* NULL: each value goes to the processor of a reader */
     struct arena *arena;
 };

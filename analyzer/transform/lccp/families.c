@@ -126,7 +126,8 @@ static void sorting_parts(isl_space *keys, isl_map **swap, isl_set **descending)
     unsigned half = (unsigned)isl_space_dim(keys, isl_dim_set) / 2;
     *swap = isl_map_universe(isl_space_map_from_set(isl_space_copy(keys)));
     for (int i = 0; i < 2 * (int)half; i++)
-        *swap = isl_map_equate(*swap, isl_dim_in, i, isl_dim_out, (i + (int)half) % (2 * (int)half));
+        *swap =
+            isl_map_equate(*swap, isl_dim_in, i, isl_dim_out, (i + (int)half) % (2 * (int)half));
     isl_map *greater = isl_map_lex_gt(isl_space_drop_dims(keys, isl_dim_set, half, half));
     *descending = isl_set_flatten(isl_map_wrap(greater));
 }
@@ -202,10 +203,10 @@ static void form_family(struct terms *terms, struct application *form, int count
         isl_set_free(keys);
         return;
     }
-    keys = isl_set_coalesce(keys);
     isl_map *members = free_coordinates(keys);
-    struct family *family = family_of(
-        terms, &form[leader], isl_map_reverse(isl_map_intersect_domain(isl_map_copy(members), keys)));
+    struct family *family =
+        family_of(terms, &form[leader], undo_coordinates(isl_map_copy(members), keys));
+    isl_set_free(keys);
     for (int i = leader; i < count; i++)
         if (form[i].leader == leader)
             view_add(terms, form[i].term, family,

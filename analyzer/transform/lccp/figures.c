@@ -43,9 +43,9 @@ isl_val *planned_cells(const struct plan *plan, const struct variable *variable)
 isl_val *storage_traffic_change(const struct storage *storage)
 {
     isl_val *const *operands = storage->operand_broadcasts;
-    return isl_val_add(isl_val_copy(storage->broadcasts),
-                       isl_val_sub(isl_val_copy(operands[STAGE_AFTER]),
-                                   isl_val_copy(operands[STAGE_BEFORE])));
+    return isl_val_add(
+        isl_val_copy(storage->broadcasts),
+        isl_val_sub(isl_val_copy(operands[STAGE_AFTER]), isl_val_copy(operands[STAGE_BEFORE])));
 }
 
 /* Of the variable that has this name. */
@@ -144,7 +144,8 @@ static void find_stage(const struct lccp_figures *figures, int mapping, enum par
         const struct variable *temporary = figures->lccp->temporaries[i].variable;
         struct storage *storage = &effect->storages[i];
         if (part == PART_TRAFFIC)
-            storage->operand_broadcasts[stage] = operand_broadcasts(figures->lccp, temporary, spacetime);
+            storage->operand_broadcasts[stage] =
+                operand_broadcasts(figures->lccp, temporary, spacetime);
         if (part == PART_TRAFFIC && stage == STAGE_AFTER)
             storage->broadcasts = broadcasts_of(spacetime, temporary->name);
         if (part == PART_PEAKS)
@@ -192,7 +193,8 @@ static void find_effects(struct lccp_figures *figures, const struct limits *limi
     struct job *jobs = allocate((size_t)count, sizeof *jobs);
     figures->effects = allocate((size_t)lccp->model->mapping_count, sizeof *figures->effects);
     for (int i = 0; i < lccp->model->mapping_count; i++) {
-        figures->effects[i].storages = allocate((size_t)lccp->temporary_count, sizeof(struct storage));
+        figures->effects[i].storages =
+            allocate((size_t)lccp->temporary_count, sizeof(struct storage));
         find_edges(lccp, i, &figures->effects[i]);
     }
     for (int i = 0; i < count; i++)
@@ -217,7 +219,8 @@ static isl_val *count_all(const struct model *model, isl_set_list *sets)
 static void write_formula(void *context, int stage, FILE *answer)
 {
     const struct model *model = ((const struct lccp_figures *)context)->models[stage];
-    isl_pw_qpolynomial *function = isl_pw_qpolynomial_gist_params(operations_function(model), isl_set_copy(model->assumptions));
+    isl_pw_qpolynomial *function = isl_pw_qpolynomial_gist_params(operations_function(model),
+                                                                  isl_set_copy(model->assumptions));
     char *text = isl_pw_qpolynomial_to_str(function);
     struct channel channel = channel_writing(answer);
     if (text && strlen(text) <= MOST_FORMULA_BYTES)
@@ -275,7 +278,8 @@ void lccp_figures_free(struct lccp_figures *figures)
     int count = figures->lccp->temporary_count;
     for (int m = 0; figures->effects && m < figures->lccp->model->mapping_count; m++) {
         struct mapping_effect *effect = &figures->effects[m];
-        for (struct storage *storage = effect->storages; storage < effect->storages + count; storage++) {
+        for (struct storage *storage = effect->storages; storage < effect->storages + count;
+             storage++) {
             isl_val_free(storage->peak);
             isl_val_free(storage->cells);
             isl_val_free(storage->broadcasts);

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 enum {
+    MOST_COMPARED_PIECES = 8,
     TYPICAL_SIZE = 1000,
     SIZE_SPACING = 37, /* so that no two parameters are equal by chance */
 };
@@ -60,6 +61,18 @@ isl_map *free_coordinates(isl_set *set)
     return drop_dependent(identity_on(set), isl_set_from_basic_set(hull), is_function);
 }
 
+isl_map *undo_coordinates(isl_map *coordinates, isl_set *set)
+{
+    isl_set *hull = isl_set_from_basic_set(isl_set_affine_hull(isl_set_copy(set)));
+    isl_map *back = isl_map_reverse(isl_map_intersect_domain(coordinates, hull));
+    return is_function(back) ? back : isl_map_intersect_range(back, isl_set_copy(set));
+}
+
+isl_set *tidy(isl_set *set)
+{
+    return isl_set_involves_locals(set) ? set : isl_set_coalesce(set);
+}
+
 int free_dimensions(isl_set *set)
 {
     isl_map *coordinates = free_coordinates(set);
@@ -72,7 +85,8 @@ int free_dimensions(isl_set *set)
 static isl_map *without_stride(isl_set *set, int position)
 {
     unsigned later = (unsigned)(isl_set_dim(set, isl_dim_set) - position - 1);
-    isl_set *head = isl_set_eliminate(isl_set_copy(set), isl_dim_set, (unsigned)position + 1, later);
+    isl_set *head =
+        isl_set_eliminate(isl_set_copy(set), isl_dim_set, (unsigned)position + 1, later);
     isl_stride_info *info = isl_set_get_stride_info(head, position);
     isl_multi_aff *change = isl_multi_aff_identity_on_domain_space(isl_set_get_space(set));
     isl_aff *steps =
@@ -144,7 +158,8 @@ isl_pw_multi_aff *fewest_pieces(isl_map *map)
 {
     struct formula_pieces pieces = {.map = isl_map_coalesce(map)};
     isl_pw_multi_aff *function = isl_pw_multi_aff_from_map(isl_map_copy(pieces.map));
-    if (isl_pw_multi_aff_n_piece(function) > 1) {
+    int count = isl_pw_multi_aff_n_piece(function);
+    if (count > 1 && count <= MOST_COMPARED_PIECES) {
         isl_pw_multi_aff_foreach_piece(function, add_formula, &pieces);
         isl_pw_multi_aff_free(function);
         function = isl_pw_multi_aff_empty(isl_map_get_space(pieces.map));
@@ -198,8 +213,8 @@ double box_cells(isl_set *set, isl_set *sizes)
 
 bool equates(isl_map *map, int from, int to)
 {
-    isl_map *equal = isl_map_equate(isl_map_universe(isl_map_get_space(map)), isl_dim_in, from,
-                                    isl_dim_out, to);
+    isl_map *equal =
+        isl_map_equate(isl_map_universe(isl_map_get_space(map)), isl_dim_in, from, isl_dim_out, to);
     bool holds = isl_map_is_subset(map, equal) == isl_bool_true;
     isl_map_free(equal);
     return holds;

@@ -12,10 +12,16 @@ __isl_give isl_map *free_coordinates(__isl_keep isl_set *set);
 /* The same, but it also leaves out quotients and remainders of others, and divides by strides. */
 __isl_give isl_map *dense_coordinates(__isl_keep isl_set *set);
 
+/* { [y] -> [x] }: undoes such coordinates; beyond the set too, if that takes no constraints. */
+__isl_give isl_map *undo_coordinates(__isl_take isl_map *coordinates, __isl_keep isl_set *set);
+
+/* Coalesces a set unless it has strides or holes, with which that is slow. */
+__isl_give isl_set *tidy(__isl_take isl_set *set);
+
 /* The number of coordinates that `free_coordinates` keeps. */
 int free_dimensions(__isl_keep isl_set *set);
 
-/* A single-valued map as a function in which no piece's formula could be done without. */
+/* A single-valued map as a function. If it has few pieces, none of them could be done without. */
 __isl_give isl_pw_multi_aff *fewest_pieces(__isl_take isl_map *map);
 
 /* One choice of large, unrelated sizes that meets `assume`, or else the model's own sizes. */

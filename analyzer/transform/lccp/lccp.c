@@ -43,7 +43,8 @@ static char *equations_text(const struct model *model, const struct rewriting *r
     draft.equations = rewriting->lines;
     draft.variables = allocate((size_t)model->variable_count + (size_t)rewriting->temporary_count,
                                sizeof *draft.variables);
-    memcpy(draft.variables, model->variables, (size_t)model->variable_count * sizeof *draft.variables);
+    memcpy(draft.variables, model->variables,
+           (size_t)model->variable_count * sizeof *draft.variables);
     for (int i = 0; i < rewriting->temporary_count; i++)
         draft.variables[draft.variable_count++] = (struct variable){
             .name = rewriting->temporaries[i]->name, .type = rewriting->temporaries[i]->type};
@@ -92,14 +93,16 @@ static struct lccp *assemble(const struct run *run, const struct terms *terms,
     struct lccp *lccp = model ? allocate(1, sizeof *lccp) : NULL;
     if (lccp) {
         lccp->model = model;
-        lccp->temporaries = allocate((size_t)rewriting->temporary_count + 1, sizeof *lccp->temporaries);
+        lccp->temporaries =
+            allocate((size_t)rewriting->temporary_count + 1, sizeof *lccp->temporaries);
     }
     for (int i = 0; lccp && i < model->variable_count; i++) {
         if (!is_temporary[i])
             continue;
         const struct temporary *temporary = rewriting->temporaries[lccp->temporary_count];
-        lccp->temporaries[lccp->temporary_count++] = (struct lccp_temporary){
-            &model->variables[i], temporary->family->number, temporary_iterations(terms, temporary)};
+        lccp->temporaries[lccp->temporary_count++] =
+            (struct lccp_temporary){&model->variables[i], temporary->family->number,
+                                    temporary_iterations(terms, temporary)};
     }
     free(is_temporary);
     return lccp;
@@ -131,8 +134,9 @@ static struct lccp *attempt(struct run *run)
         run->refused = allocate((size_t)terms->family_count, sizeof *run->refused);
     temporaries_choose(terms, run->refused);
     struct rewriting rewriting;
-    struct lccp *lccp =
-        rewriting_make(&rewriting, terms, run->diagnostics) ? assemble(run, terms, &rewriting) : NULL;
+    struct lccp *lccp = rewriting_make(&rewriting, terms, run->diagnostics)
+                            ? assemble(run, terms, &rewriting)
+                            : NULL;
     if (lccp && run->options->target &&
         (refuse_some(run, lccp, &rewriting) || run->diagnostics->errors)) {
         lccp_free(lccp);
@@ -155,7 +159,8 @@ static void free_refusals(struct lccp_refusal *refusals, int count)
 struct lccp *lccp_run(const struct model *model, const struct lccp_options *options,
                       struct diagnostics *diagnostics)
 {
-    struct run run = {model, options, diagnostics, .selection = {model, options, diagnostics, NULL}};
+    struct run run = {model, options, diagnostics,
+                      .selection = {model, options, diagnostics, NULL}};
     struct model *regrouped = options->reassociates ? read_back(&run, regrouped_text(model)) : NULL;
     if (regrouped)
         run.model = regrouped;

@@ -1,4 +1,5 @@
-/* Loop-carried code placement: model -> model in which each value is computed once (docs/lccp.md). */
+/* Loop-carried code placement: model -> model in which each value is computed once (docs/lccp.md).
+ */
 #ifndef PARE_TRANSFORM_LCCP_LCCP_H
 #define PARE_TRANSFORM_LCCP_LCCP_H
 
@@ -17,13 +18,13 @@ struct lccp_options {
 
 struct lccp_temporary {
     const struct variable *variable;
-    int family; /* temporaries of one family are kept or left together */
+    int family;               /* temporaries of one family are kept or left together */
     isl_set_list *iterations; /* the instances of each original equation that computed its values */
 };
 
 /* A temporary that the target ruled out. */
 struct lccp_refusal {
-    char *expression; /* in the model's own variables */
+    char *expression;  /* in the model's own variables */
     const char *cause; /* "cost" or "memory" */
     char *reason;
 };

@@ -28,9 +28,10 @@ static struct interval range_of_type(enum value_type type)
     return (struct interval){facts->is_signed ? -end : 0, end - 1};
 }
 
-static struct interval range_of_integers(isl_map *members)
+static struct interval range_of_integers(const struct term *term)
 {
-    isl_set *values = isl_set_project_out_all_params(isl_map_range(isl_map_copy(members)));
+    isl_set *values = isl_set_project_out_all_params(isl_set_apply(
+        isl_set_copy(term->statement->instances), isl_map_copy(term->views->members)));
     isl_val *low = isl_set_dim_min_val(isl_set_copy(values), 0);
     isl_val *high = isl_set_dim_max_val(values, 0);
     struct interval range = unknown;
@@ -89,12 +90,13 @@ static struct interval range_of(const struct term *term)
     if (family->role == EXPR_IS_READ)
         return range_of_type(family->variable->type);
     if (family->role == EXPR_IS_INDEX_VALUE)
-        return range_of_integers(term->views->members);
+        return range_of_integers(term);
     enum expr_kind kind = family->expr->kind;
     if (family->role == EXPR_IS_LITERAL || family->expr->type != TYPE_I64)
         return range_of_type(family->expr->type);
     struct interval a = range_of(term->operands[kind == EXPR_SELECT]);
-    struct interval b = term->operand_count > 1 ? range_of(term->operands[term->operand_count - 1]) : a;
+    struct interval b =
+        term->operand_count > 1 ? range_of(term->operands[term->operand_count - 1]) : a;
     struct interval range = range_of_operation(kind, a, b);
     /* One bound alone, as that of max(x, 0), is of use only to a min or max: a sum could wrap. */
     bool only_chooses = kind == EXPR_MIN || kind == EXPR_MAX;

@@ -66,8 +66,9 @@ static isl_pw_aff *index_leaf(const struct expr *expr, isl_space *space)
 {
     isl_local_space *domain = isl_local_space_from_space(isl_space_copy(space));
     if (expr->kind != EXPR_INTEGER)
-        return isl_pw_aff_var_on_domain(
-            domain, expr->kind == EXPR_INDEX ? isl_dim_set : isl_dim_param, (unsigned)expr->position);
+        return isl_pw_aff_var_on_domain(domain,
+                                        expr->kind == EXPR_INDEX ? isl_dim_set : isl_dim_param,
+                                        (unsigned)expr->position);
     isl_val *value = isl_val_int_from_si(isl_space_get_ctx(space), expr->integer);
     return isl_pw_aff_from_aff(isl_aff_val_on_domain(domain, value));
 }

@@ -114,7 +114,8 @@ static void enter(struct contest *contest, struct candidate candidate)
     struct price price = {.work = INFINITY};
     if (!was_tried(contest, places)) {
         contest->tried = isl_map_list_add(contest->tried, isl_map_copy(places));
-        price = price_of_storing(contest->site, contest->temporary, places, contest->operands, best);
+        price =
+            price_of_storing(contest->site, contest->temporary, places, contest->operands, best);
     }
     bool wins = !contest->places || price_total(price) < best;
     isl_map_free(wins ? contest->best.homes : candidate.homes);
@@ -135,9 +136,10 @@ static void enter_operands(struct contest *contest, isl_map *otherwise)
         const struct variable *operand = variable_read(contest->extension->model, reads);
         if (!operand->is_input && entered++ < MOST_OPERAND_CANDIDATES) {
             isl_map *homes = isl_map_apply_range(
-                isl_map_copy(reads), isl_map_copy(contest->mapping->allocations[operand->position].map));
-            isl_map *rest =
-                isl_map_subtract_domain(isl_map_copy(otherwise), isl_map_domain(isl_map_copy(homes)));
+                isl_map_copy(reads),
+                isl_map_copy(contest->mapping->allocations[operand->position].map));
+            isl_map *rest = isl_map_subtract_domain(isl_map_copy(otherwise),
+                                                    isl_map_domain(isl_map_copy(homes)));
             enter(contest, (struct candidate){isl_map_coalesce(isl_map_union(homes, rest)), 0});
         }
         isl_map_free(reads);
@@ -151,7 +153,8 @@ static void enter_replicas(struct contest *contest, isl_map *homes)
     unsigned rank = (unsigned)contest->mapping->processor_rank;
     uint64_t all = 0;
     for (unsigned axis = 0; axis < rank; axis++) {
-        isl_map *along = isl_map_project_out(isl_map_copy(readers), isl_dim_out, axis + 1, rank - axis - 1);
+        isl_map *along =
+            isl_map_project_out(isl_map_copy(readers), isl_dim_out, axis + 1, rank - axis - 1);
         along = isl_map_project_out(along, isl_dim_out, 0, axis);
         if (isl_map_is_single_valued(along) == isl_bool_false) {
             all |= (uint64_t)1 << axis;
@@ -169,7 +172,8 @@ static uint64_t place_cheapest(struct contest contest)
 {
     const struct extension *extension = contest.extension;
     int position = contest.temporary->position;
-    contest.operands = operand_reads(extension->model, extension->is_temporary, contest.temporary, true);
+    contest.operands =
+        operand_reads(extension->model, extension->is_temporary, contest.temporary, true);
     contest.tried = isl_map_list_alloc(extension->model->ctx, 1);
     isl_map *first = reader_home(extension->model, contest.mapping, contest.temporary);
     enter(&contest, (struct candidate){isl_map_copy(first), 0});
@@ -203,7 +207,9 @@ void temporaries_place(const struct extension *extension, struct mapping *mappin
     struct site site = site_open(model, mapping, extension->target, extension->is_temporary);
     for (int i = model->variable_count; i-- > 0;)
         if (extension->is_temporary[i])
-            replicated[i] = place_cheapest((struct contest){
-                .extension = extension, .mapping = mapping, .site = &site, .temporary = &model->variables[i]});
+            replicated[i] = place_cheapest((struct contest){.extension = extension,
+                                                            .mapping = mapping,
+                                                            .site = &site,
+                                                            .temporary = &model->variables[i]});
     site_close(&site);
 }

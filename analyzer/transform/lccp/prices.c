@@ -120,7 +120,8 @@ static isl_set *sendings(const struct site *site, isl_map *needed, isl_map *plac
     return site->target->bus.repeats_broadcasts ? isl_map_wrap(needed) : isl_map_domain(needed);
 }
 
-static double sending_cycles(const struct site *site, const struct variable *variable, isl_set *sent)
+static double sending_cycles(const struct site *site, const struct variable *variable,
+                             isl_set *sent)
 {
     return number_of(count_points(sent)) * type_facts[variable->type].bytes *
            cycles_per_byte(site->target, variable);
@@ -169,14 +170,16 @@ static double value_cycles(const struct site *site, const struct variable *tempo
     double cycles = 0;
     for (int i = 0; i < site->model->equation_count; i++)
         if (site->model->equations[i].variable == temporary)
-            cycles = fmax(cycles, equation_cycles(&site->model->equations[i], &site->target->costs));
+            cycles =
+                fmax(cycles, equation_cycles(&site->model->equations[i], &site->target->costs));
     return cycles;
 }
 
 struct price price_of_storing(const struct site *site, const struct variable *temporary,
                               isl_map *places, isl_map_list *operands, double enough)
 {
-    struct price price = {.work = most_on_one(isl_map_copy(places)) * value_cycles(site, temporary)};
+    struct price price = {.work =
+                              most_on_one(isl_map_copy(places)) * value_cycles(site, temporary)};
     if (price_total(price) >= enough)
         return price;
     isl_map *remote = isl_map_subtract(site_readers(site, temporary), isl_map_copy(places));

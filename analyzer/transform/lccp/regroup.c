@@ -130,7 +130,8 @@ char *regrouped_text(const struct model *model)
 {
     struct arena arena = {0};
     struct model draft = *model;
-    draft.equations = arena_allocate(&arena, (size_t)model->equation_count, sizeof *draft.equations);
+    draft.equations =
+        arena_allocate(&arena, (size_t)model->equation_count, sizeof *draft.equations);
     for (int i = 0; i < model->equation_count; i++) {
         const struct equation *equation = &model->equations[i];
         draft.equations[i].text = equation_text(&arena, equation, regroup(&arena, equation->value));

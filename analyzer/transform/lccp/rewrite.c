@@ -55,6 +55,8 @@ struct leaf {
     struct variants *variants;
     const char *name;
     const char *const *indices;
+    isl_set *instances;
+    bool is_whole; /* one formula serves them all */
 };
 
 static char *write_integer(isl_multi_aff *value, const char *const *indices)
@@ -71,7 +73,12 @@ static isl_stat add_leaf_piece(isl_set *instances, isl_multi_aff *subscripts, vo
 {
     const struct leaf *leaf = context;
     struct terms *terms = leaf->rewriter->terms;
-    subscripts = isl_multi_aff_gist(subscripts, isl_set_copy(instances));
+    if (leaf->is_whole) {
+        isl_set_free(instances);
+        instances = isl_set_copy(leaf->instances);
+    }
+    subscripts = isl_multi_aff_gist(
+        subscripts, isl_set_from_basic_set(isl_set_affine_hull(isl_set_copy(instances))));
     char *text = leaf->name ? write_element(leaf->name, subscripts, leaf->indices)
                             : write_integer(subscripts, leaf->indices);
     add_variant(leaf->rewriter, leaf->variants, terms_keep_set(terms, instances),
@@ -83,13 +90,17 @@ static isl_stat add_leaf_piece(isl_set *instances, isl_multi_aff *subscripts, vo
 
 static void add_leaf(struct leaf leaf, isl_map *subscripts, isl_set *instances)
 {
-    subscripts = isl_map_intersect_domain(isl_map_copy(subscripts), isl_set_copy(instances));
-    if (!isl_map_is_empty(subscripts)) {
-        isl_pw_multi_aff *function = fewest_pieces(isl_map_copy(subscripts));
-        isl_pw_multi_aff_foreach_piece(function, add_leaf_piece, &leaf);
+    leaf.instances = instances;
+    isl_pw_multi_aff *function = fewest_pieces(isl_map_copy(subscripts));
+    leaf.is_whole = isl_pw_multi_aff_n_piece(function) == 1;
+    if (!leaf.is_whole) {
         isl_pw_multi_aff_free(function);
+        function = fewest_pieces(
+            isl_map_intersect_domain(isl_map_copy(subscripts), isl_set_copy(instances)));
+        leaf.is_whole = isl_pw_multi_aff_n_piece(function) == 1;
     }
-    isl_map_free(subscripts);
+    isl_pw_multi_aff_foreach_piece(function, add_leaf_piece, &leaf);
+    isl_pw_multi_aff_free(function);
 }
 
 static void add_term(struct rewriter *rewriter, struct variants *variants, const struct term *term,
@@ -113,8 +124,8 @@ static void add_operation(struct rewriter *rewriter, struct variants *variants,
             arena_allocate(&rewriter->terms->arena, MOST_TERM_OPERANDS, sizeof *longer.operands);
         for (int j = 0; j < term->operand_count; j++)
             longer.operands[j] = j == written ? operand.items[i].expr : draft.expr->operands[j];
-        add_operation(rewriter, variants, term, (struct variant){operand.items[i].instances, &longer},
-                      written + 1);
+        add_operation(rewriter, variants, term,
+                      (struct variant){operand.items[i].instances, &longer}, written + 1);
     }
     free(operand.items);
 }
@@ -122,16 +133,22 @@ static void add_operation(struct rewriter *rewriter, struct variants *variants,
 static void add_term(struct rewriter *rewriter, struct variants *variants, const struct term *term,
                      isl_set *instances)
 {
-    struct leaf leaf = {rewriter, variants, NULL, term->statement->indices};
+    struct leaf leaf = {rewriter, variants, .indices = term->statement->indices};
     for (const struct lookup *lookup = term->lookups; lookup; lookup = lookup->next) {
+        isl_set *rest = isl_set_subtract(isl_set_copy(instances), isl_set_copy(lookup->instances));
+        rest = terms_keep_set(rewriter->terms, isl_set_coalesce(rest));
         leaf.name = lookup->temporary->name;
-        add_leaf(leaf, lookup->elements, instances);
-        isl_set *rest =
-            isl_set_subtract(isl_set_copy(instances), isl_map_domain(isl_map_copy(lookup->elements)));
-        instances = terms_keep_set(rewriter->terms, isl_set_coalesce(rest));
+        if (isl_set_is_empty(rest)) {
+            add_leaf(leaf, lookup->elements, instances);
+            return;
+        }
+        isl_set *own = isl_set_intersect(isl_set_copy(instances), isl_set_copy(lookup->instances));
+        own = terms_keep_set(rewriter->terms, isl_set_coalesce(own));
+        if (!isl_set_is_empty(own)) {
+            add_leaf(leaf, lookup->elements, own);
+            instances = rest;
+        }
     }
-    if (term->lookups && isl_set_is_empty(instances))
-        return;
     if (term->height > 0) {
         struct expr draft = *term->expr;
         add_operation(rewriter, variants, term, (struct variant){instances, &draft}, 0);
@@ -201,7 +218,8 @@ static const char *shortest_condition(struct arena *arena, isl_set *set, const c
     free(plain);
     if (isl_set_n_basic_set(set) < 2)
         return best;
-    isl_set *hull = isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(isl_set_copy(set))));
+    isl_set *hull =
+        isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(isl_set_copy(set))));
     isl_set *parts[] = {isl_set_copy(set), isl_set_subtract(isl_set_copy(hull), isl_set_copy(set))};
     char *bounds = write_condition(hull, indices);
     for (int i = 0; i < 2; i++) {
@@ -303,7 +321,8 @@ static bool has_numbered(const char *text, const char *prefix)
     return false;
 }
 
-bool rewriting_make(struct rewriting *rewriting, struct terms *terms, struct diagnostics *diagnostics)
+bool rewriting_make(struct rewriting *rewriting, struct terms *terms,
+                    struct diagnostics *diagnostics)
 {
     *rewriting = (struct rewriting){0};
     struct rewriter rewriter = {terms, rewriting, diagnostics, "T", false};

@@ -74,10 +74,11 @@ static char *describe_loss(const struct balance *balance)
 {
     double traffic = balance->storing.traffic - balance->recomputing.traffic;
     char *where = balance->mapping ? format(" in '%s'", balance->mapping->name) : format("%s", "");
-    char *reason = format("does not pay%s: it saves about %.3g cycles, and costs %.3g to compute and "
-                          "store and %.3g in traffic",
-                          where, balance->recomputing.work + fmax(0, -traffic),
-                          balance->storing.work + balance->storing.memory, fmax(0, traffic));
+    char *reason =
+        format("does not pay%s: it saves about %.3g cycles, and costs %.3g to compute and "
+               "store and %.3g in traffic",
+               where, balance->recomputing.work + fmax(0, -traffic),
+               balance->storing.work + balance->storing.memory, fmax(0, traffic));
     free(where);
     return reason;
 }
@@ -153,10 +154,11 @@ static void refuse_bulkiest(const struct lccp *lccp, const struct balance *balan
             worst_bytes = bytes;
         }
     }
-    char *reason = format("does not fit in '%s': its buffer takes %.0f bytes, and with it a processor "
-                          "needs %.0f of the %.0f available",
-                          fit->written->name, worst_bytes, isl_val_get_d(fit->verdict.allocated_bytes),
-                          (double)target_available(fit->setup.target));
+    char *reason =
+        format("does not fit in '%s': its buffer takes %.0f bytes, and with it a processor "
+               "needs %.0f of the %.0f available",
+               fit->written->name, worst_bytes, isl_val_get_d(fit->verdict.allocated_bytes),
+               (double)target_available(fit->setup.target));
     refusals[worst] = (struct lccp_refusal){NULL, "memory", reason};
 }
 
@@ -167,7 +169,8 @@ bool selection_refuse(struct selection *selection, const struct lccp *lccp,
         return false;
     struct balance *balances = find_balances(lccp, selection->options->target);
     bool refuses = refuse_losses(lccp, balances, refusals);
-    for (int i = 0; i < lccp->model->mapping_count && !refuses && !selection->diagnostics->errors; i++) {
+    for (int i = 0; i < lccp->model->mapping_count && !refuses && !selection->diagnostics->errors;
+         i++) {
         struct fit *fit = fit_of(selection, lccp->model, i);
         refuses = fit && is_spoilt(selection, fit, i);
         if (refuses)

@@ -23,8 +23,11 @@ struct use {
     int sequence;
     struct family *family;
     isl_map *members;
+    isl_set *image;
     isl_set *stored; /* the members that it asks to be stored */
-    int dimensions;  /* of those */
+    int dimensions;  /* of those; -1 if there are none */
+    bool stores_all;
+    const struct part *whole_in; /* one that is known to have all of its members, or NULL */
 };
 
 /* The members that one temporary is to hold. */
@@ -42,24 +45,11 @@ struct chooser {
 /* The members that several instances of one use stand for. */
 static isl_set *repeated_members(isl_map *members)
 {
-    isl_map *same = isl_map_apply_range(isl_map_copy(members), isl_map_reverse(isl_map_copy(members)));
+    /* { [member] -> [[instance] -> [later instance]] } */
+    isl_map *instances = isl_map_reverse(isl_map_copy(members));
+    isl_map *pairs = isl_map_range_product(isl_map_copy(instances), instances);
     isl_map *later = isl_map_lex_lt(isl_space_domain(isl_map_get_space(members)));
-    return isl_set_apply(isl_map_domain(isl_map_intersect(same, later)), isl_map_copy(members));
-}
-
-static isl_set *shared_members(const struct use *uses, int count)
-{
-    isl_set *shared = isl_set_empty(isl_space_range(isl_map_get_space(uses->members)));
-    isl_set *seen = isl_set_copy(shared);
-    for (int i = 0; i < count; i++) {
-        isl_set *own = isl_map_range(isl_map_copy(uses[i].members));
-        shared = isl_set_union(shared, repeated_members(uses[i].members));
-        shared = isl_set_union(shared, isl_set_intersect(isl_set_copy(own), isl_set_copy(seen)));
-        shared = isl_set_coalesce(shared);
-        seen = isl_set_coalesce(isl_set_union(seen, own));
-    }
-    isl_set_free(seen);
-    return shared;
+    return tidy(isl_map_domain(isl_map_intersect_range(pairs, isl_map_wrap(later))));
 }
 
 static double cells_in(const struct chooser *chooser, isl_set *set, isl_map *coordinates)
@@ -67,34 +57,50 @@ static double cells_in(const struct chooser *chooser, isl_set *set, isl_map *coo
     return box_cells(isl_set_apply(isl_set_copy(set), isl_map_copy(coordinates)), chooser->sizes);
 }
 
+static bool is_fair_part(const struct chooser *chooser, isl_set *some, isl_set *all)
+{
+    if (isl_set_is_empty(some))
+        return false;
+    isl_map *coordinates = free_coordinates(all);
+    bool is_fair =
+        free_dimensions(some) == isl_map_dim(coordinates, isl_dim_out) &&
+        MOST_WIDENING * cells_in(chooser, some, coordinates) >= cells_in(chooser, all, coordinates);
+    isl_map_free(coordinates);
+    return is_fair;
+}
+
 /*
  * A use that shares a fair part of its values has all of them stored, so that its equation need not
  * be split. The others are read at once, and so take next to no room.
  */
-static isl_set *members_to_store(const struct chooser *chooser, const struct use *use,
-                                 isl_set *shared)
+static void choose_members(const struct chooser *chooser, struct use *use, const struct use *uses,
+                           int count)
 {
-    isl_set *all = isl_set_coalesce(isl_map_range(isl_map_copy(use->members)));
-    isl_set *some = isl_set_coalesce(isl_set_intersect(isl_set_copy(all), isl_set_copy(shared)));
-    bool stores_all = !isl_set_is_empty(some) && free_dimensions(some) == free_dimensions(all);
-    if (stores_all) {
-        isl_map *coordinates = free_coordinates(all);
-        stores_all = MOST_WIDENING * cells_in(chooser, some, coordinates) >= cells_in(chooser, all, coordinates);
-        isl_map_free(coordinates);
+    use->stored = repeated_members(use->members);
+    use->stores_all = is_fair_part(chooser, use->stored, use->image);
+    for (const struct use *other = uses; other < uses + count && !use->stores_all; other++) {
+        if (other == use || isl_set_is_disjoint(use->image, other->image))
+            continue;
+        isl_set *common = isl_set_intersect(isl_set_copy(use->image), isl_set_copy(other->image));
+        use->stored = tidy(isl_set_union(use->stored, common));
+        use->stores_all = is_fair_part(chooser, use->stored, use->image);
     }
-    isl_set_free(stores_all ? some : all);
-    return stores_all ? all : some;
+    if (use->stores_all) {
+        isl_set_free(use->stored);
+        use->stored = isl_set_copy(use->image);
+    }
+    use->dimensions = isl_set_is_empty(use->stored) ? -1 : free_dimensions(use->stored);
 }
 
 /* Adds `more` to a part, unless that takes another dimension or a much larger box. */
 static bool try_joining(const struct chooser *chooser, struct part *part, isl_set *more)
 {
-    isl_set *both = isl_set_coalesce(isl_set_union(isl_set_copy(part->members), isl_set_copy(more)));
+    isl_set *both = tidy(isl_set_union(isl_set_copy(part->members), isl_set_copy(more)));
     isl_map *coordinates = free_coordinates(both);
     bool joins = isl_map_dim(coordinates, isl_dim_out) <= part->dimensions &&
                  cells_in(chooser, both, coordinates) <=
                      MOST_BLOATING * (cells_in(chooser, part->members, coordinates) +
-                         cells_in(chooser, more, coordinates));
+                                      cells_in(chooser, more, coordinates));
     isl_map_free(coordinates);
     isl_set_free(joins ? part->members : both);
     part->members = joins ? both : part->members;
@@ -102,22 +108,27 @@ static bool try_joining(const struct chooser *chooser, struct part *part, isl_se
 }
 
 /* Gives the number of disjoint parts, at most one for each use. */
-static int divide(const struct chooser *chooser, const struct use *uses, int count,
-                  struct part *parts)
+static int divide(const struct chooser *chooser, struct use *uses, int count, struct part *parts)
 {
     int part_count = 0;
-    for (const struct use *use = uses; use < uses + count; use++) {
+    for (struct use *use = uses; use < uses + count && use->dimensions >= 0; use++) {
+        if (part_count == 0)
+            parts[part_count++] = (struct part){isl_set_copy(use->stored), use->dimensions, use};
+        /* What a lone part has already need not be cut out, which would leave more pieces. */
+        if (use == uses || (part_count == 1 && try_joining(chooser, parts, use->stored))) {
+            use->whole_in = use->stores_all ? parts : NULL;
+            continue;
+        }
         isl_set *more = isl_set_copy(use->stored);
         for (int i = 0; i < part_count; i++)
             more = isl_set_subtract(more, isl_set_copy(parts[i].members));
         bool is_placed = isl_set_is_empty(more) == isl_bool_true;
-        /* What a lone part has already need not be cut out, which would leave more pieces. */
         for (int i = 0; i < part_count && !is_placed; i++)
-            is_placed = try_joining(chooser, &parts[i], part_count == 1 ? use->stored : more);
+            is_placed = try_joining(chooser, &parts[i], more);
         if (is_placed)
             isl_set_free(more);
         else
-            parts[part_count++] = (struct part){isl_set_coalesce(more), use->dimensions, use};
+            parts[part_count++] = (struct part){more, free_dimensions(more), use};
     }
     return part_count;
 }
@@ -167,38 +178,54 @@ static void stop_needing(struct terms *terms, struct term *term, isl_set *instan
     }
 }
 
-static void add_lookup(struct terms *terms, struct term *term, struct temporary *temporary,
-                       isl_map *elements)
+/* The instances of a use whose members are in the part. */
+static isl_set *instances_in(const struct use *use, const struct part *part)
 {
-    isl_set *instances = isl_map_domain(isl_map_copy(elements));
-    if (!isl_set_is_empty(instances)) {
-        struct lookup **end = &term->lookups;
-        while (*end)
-            end = &(*end)->next;
-        *end = arena_allocate(&terms->arena, 1, sizeof **end);
-        **end = (struct lookup){temporary, terms_keep_map(terms, isl_map_copy(elements)), NULL};
-        stop_needing(terms, term, instances);
+    isl_set *all = isl_map_domain(isl_map_copy(use->members));
+    if (use->whole_in == part)
+        return all;
+    if (use->whole_in) {
+        isl_set *none = isl_set_empty(isl_set_get_space(all));
+        isl_set_free(all);
+        return none;
     }
-    isl_set_free(instances);
-    isl_map_free(elements);
+    isl_set *some = isl_map_domain(
+        isl_map_intersect_range(isl_map_copy(use->members), isl_set_copy(part->members)));
+    bool is_all = isl_set_is_subset(all, some) == isl_bool_true;
+    isl_set_free(is_all ? some : all);
+    return is_all ? all : isl_set_coalesce(some);
 }
 
-static void store_part(struct terms *terms, struct part part, const struct use *uses, int count)
+static void add_lookup(struct terms *terms, struct term *term, struct lookup lookup)
+{
+    struct lookup **end = &term->lookups;
+    while (*end)
+        end = &(*end)->next;
+    *end = arena_allocate(&terms->arena, 1, sizeof **end);
+    **end = lookup;
+    stop_needing(terms, term, lookup.instances);
+}
+
+static void store_part(struct terms *terms, struct part *part, const struct use *uses, int count)
 {
     struct temporary *temporary = arena_allocate(&terms->arena, 1, sizeof *temporary);
     struct statement *definition = &temporary->definition;
-    isl_map *elements = dense_coordinates(part.members);
-    elements = isl_map_intersect_domain(elements, isl_set_copy(part.members));
-    temporary->members = terms_keep_set(terms, part.members);
-    for (int i = 0; i < count; i++) {
-        isl_map *read = isl_map_apply_range(isl_map_copy(uses[i].members), isl_map_copy(elements));
-        if (&uses[i] == part.first)
-            definition->indices = name_indices(terms, uses[i].term->statement, read);
-        add_lookup(terms, uses[i].term, temporary, read);
+    part->members = isl_set_coalesce(part->members);
+    temporary->members = terms_keep_set(terms, part->members);
+    isl_map *coordinates = dense_coordinates(temporary->members);
+    for (const struct use *use = uses; use < uses + count; use++) {
+        isl_set *instances = terms_keep_set(terms, instances_in(use, part));
+        isl_map *elements = terms_keep_map(
+            terms, isl_map_apply_range(isl_map_copy(use->members), isl_map_copy(coordinates)));
+        if (use == part->first)
+            definition->indices = name_indices(terms, use->term->statement, elements);
+        if (!isl_set_is_empty(instances))
+            add_lookup(terms, use->term, (struct lookup){temporary, instances, elements, NULL});
     }
-    definition->instances =
-        terms_keep_set(terms, isl_set_coalesce(isl_map_range(isl_map_copy(elements))));
-    definition->root = terms_unfold(terms, definition, uses->family, isl_map_reverse(elements));
+    definition->instances = terms_keep_set(
+        terms, isl_set_apply(isl_set_copy(temporary->members), isl_map_copy(coordinates)));
+    definition->root = terms_unfold(terms, definition, uses->family,
+                                    undo_coordinates(coordinates, temporary->members));
     temporary->family = uses->family;
     temporary->type = narrowest_type(definition->root);
 }
@@ -216,20 +243,19 @@ static int compare_uses(const void *a, const void *b)
 
 static void store_family(const struct chooser *chooser, struct use *uses, int count)
 {
-    isl_set *shared = shared_members(uses, count);
-    for (int i = 0; i < count; i++) {
-        uses[i].stored = members_to_store(chooser, &uses[i], shared);
-        uses[i].dimensions = free_dimensions(uses[i].stored);
-    }
-    isl_set_free(shared);
+    for (int i = 0; i < count; i++)
+        uses[i].image = tidy(isl_map_range(isl_map_copy(uses[i].members)));
+    for (int i = 0; i < count; i++)
+        choose_members(chooser, &uses[i], uses, count);
     qsort(uses, (size_t)count, sizeof *uses, compare_uses);
     struct part *parts = allocate((size_t)count, sizeof *parts);
     int part_count = divide(chooser, uses, count, parts);
     for (int i = 0; i < part_count; i++)
-        store_part(chooser->terms, parts[i], uses, count);
+        store_part(chooser->terms, &parts[i], uses, count);
     free(parts);
     for (int i = 0; i < count; i++) {
         isl_map_free(uses[i].members);
+        isl_set_free(uses[i].image);
         isl_set_free(uses[i].stored);
     }
 }
@@ -245,8 +271,8 @@ static void store_level(const struct chooser *chooser, struct level level, const
                 continue;
             uses = grow(uses, (size_t)count, sizeof *uses);
             uses[count] = (struct use){.term = term, .sequence = count, .family = view->family};
-            uses[count++].members =
-                isl_map_intersect_domain(isl_map_copy(view->members), isl_set_copy(term->needed));
+            uses[count++].members = isl_map_coalesce(
+                isl_map_intersect_domain(isl_map_copy(view->members), isl_set_copy(term->needed)));
         }
     }
     if (count > 0)
@@ -276,8 +302,8 @@ isl_set_list *temporary_iterations(const struct terms *terms, const struct tempo
         for (const struct view *view = level.terms[i]->views; view; view = view->next) {
             if (view->family != temporary->family)
                 continue;
-            isl_set *own = isl_map_domain(isl_map_intersect_range(isl_map_copy(view->members),
-                                                                  isl_set_copy(temporary->members)));
+            isl_set *own = isl_map_domain(isl_map_intersect_range(
+                isl_map_copy(view->members), isl_set_copy(temporary->members)));
             if (level.terms[i]->statement == last) {
                 int end = isl_set_list_size(all) - 1;
                 own = isl_set_coalesce(isl_set_union(own, isl_set_list_get_at(all, end)));

@@ -18,7 +18,8 @@ struct temporary {
  */
 void temporaries_choose(struct terms *terms, const bool *refused);
 
-/* For each equation that has the temporary's term: the instances at which it has one of its values. */
+/* For each equation that has the temporary's term: the instances at which it has one of its values.
+ */
 __isl_give isl_set_list *temporary_iterations(const struct terms *terms,
                                               const struct temporary *temporary);
 

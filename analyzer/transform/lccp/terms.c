@@ -65,8 +65,9 @@ static void view_leaf(struct builder *builder, struct term *term, enum expr_role
     const struct equation *equation = term->statement->equation;
     const struct expr *expr = term->expr;
     if (role == EXPR_IS_READ) {
-        isl_map *reads = isl_map_apply_range(
-            isl_map_copy(equation->writes), isl_map_copy(equation->dependences[expr->position].reads));
+        isl_map *reads =
+            isl_map_apply_range(isl_map_copy(equation->writes),
+                                isl_map_copy(equation->dependences[expr->position].reads));
         isl_union_map *all = read_originals(isl_union_map_from_map(reads), builder->originals);
         builder->term = term;
         isl_union_map_foreach_map(all, view_read, builder);
@@ -78,9 +79,11 @@ static void view_leaf(struct builder *builder, struct term *term, enum expr_role
         view_add(builder->terms, term, leaf_family(builder, "(integers)", role),
                  isl_map_intersect_domain(value, isl_set_copy(equation->instances)));
     } else {
-        struct family *family = leaf_family(builder, literal_name(&builder->terms->arena, expr), role);
+        struct family *family =
+            leaf_family(builder, literal_name(&builder->terms->arena, expr), role);
         family->expr = expr;
-        view_add(builder->terms, term, family, isl_map_from_domain(isl_set_copy(equation->instances)));
+        view_add(builder->terms, term, family,
+                 isl_map_from_domain(isl_set_copy(equation->instances)));
     }
 }
 

@@ -18,23 +18,25 @@ struct family {
     int number; /* the same in each run on a model */
     enum expr_role role;
     const struct variable *variable; /* of a read */
-    const struct expr *expr; /* one occurrence of a literal or an operation */
-    int height; /* 0 for a leaf */
+    const struct expr *expr;         /* one occurrence of a literal or an operation */
+    int height;                      /* 0 for a leaf */
     int operand_count;
     struct family *operands[MOST_TERM_OPERANDS];
-    isl_map *projections[MOST_TERM_OPERANDS]; /* { [member] -> [its operand's member] } */
+    isl_map
+        *projections[MOST_TERM_OPERANDS]; /* { [member] -> [operand] }, not cut to the members */
 };
 
 struct view {
     struct family *family;
-    isl_map *members; /* { [instance] -> [member] } */
+    isl_map *members; /* { [instance] -> [member] }; in a temporary, not cut to its instances */
     struct view *next;
 };
 
 /* Where a term's value is taken from a temporary. */
 struct lookup {
     struct temporary *temporary;
-    isl_map *elements; /* { [instance] -> [element] } */
+    isl_set *instances;
+    isl_map *elements; /* { [instance] -> [element] }, on at least those */
     struct lookup *next;
 };
 

@@ -13,11 +13,12 @@ enum {
     FEED_BYTES = 1 << 20,
 };
 
-static volatile int opaque = 1;
+static volatile int one = 1;
+static volatile int result;
 
 void compute_here(int operation, int64_t rounds)
 {
-    opaque = repeat_operation((enum operation)operation, rounds, opaque) | 1;
+    result = repeat_operation((enum operation)operation, rounds, one);
 }
 
 static double seconds_now(void)
@@ -36,7 +37,7 @@ static double seconds_of(task *run, int what)
         double start = seconds_now();
         run(what, rounds);
         least = fmin(least, (seconds_now() - start) / (double)rounds);
-        if (least * (double)rounds >= LEAST_SECONDS)
+        if (least * (double)rounds >= LEAST_SECONDS || rounds > INT32_MAX)
             done++;
         else
             rounds *= 2;

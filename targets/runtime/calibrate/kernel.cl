@@ -1,13 +1,14 @@
 /* The host puts operations.h in front of this. */
 
-kernel void compute(int operation, long rounds, global int *one)
+/* The first cell is 1. */
+kernel void compute(int operation, long rounds, global int *cells)
 {
     if (get_local_id(0) == 0)
-        *one = repeat_operation((enum operation)operation, rounds, *one) | 1;
+        cells[1] = repeat_operation((enum operation)operation, rounds, cells[0]);
 }
 
 /* Two processing elements hand a frame back and forth through local memory. */
-kernel void exchange(int bytes, long rounds, global int *one)
+kernel void exchange(int bytes, long rounds, global int *cells)
 {
     volatile local uchar frames[2][PAYLOAD];
     int self = (int)get_local_id(0);

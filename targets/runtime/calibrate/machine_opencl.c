@@ -79,8 +79,9 @@ static void exchange(int bytes, int64_t rounds)
 static void feed(int bytes, int64_t rounds)
 {
     for (int64_t round = 0; round < rounds; round++)
-        require(!clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, (size_t)bytes, ones, 0, NULL, NULL),
-                "write to the device");
+        require(
+            !clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, (size_t)bytes, ones, 0, NULL, NULL),
+            "write to the device");
 }
 
 int main(void)
@@ -95,7 +96,8 @@ int main(void)
     program = clCreateProgramWithSource(context, 2, (const char **)sources, NULL, NULL);
     free(sources[0]);
     free(sources[1]);
-    require(!clBuildProgram(program, 1, &device, OPTIONS(PAYLOAD), NULL, NULL), "compile the kernel");
+    require(!clBuildProgram(program, 1, &device, OPTIONS(PAYLOAD), NULL, NULL),
+            "compile the kernel");
     cl_device_fp_config f64 = 0;
     clGetDeviceInfo(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof f64, &f64, NULL);
     calibrate((struct machine){compute, exchange, feed, f64 == 0});

@@ -1,0 +1,32 @@
+"""The benchmark's output must be a valid part of a target file."""
+
+import subprocess
+
+import pytest
+import yaml
+from support.program import MODELS
+
+
+@pytest.mark.parametrize(
+    ("backend", "links"),
+    [("c", []), ("bus", ["bus"]), ("mpi", ["bus"]), ("opencl", ["bus", "host_link"])],
+)
+def test_it_prints_target_keys(released, tmp_path, backend, links):
+    released.run("calibrate", "--backend", backend, "-o", tmp_path / "it")
+    made = subprocess.run(
+        ["make", "-s", "-C", tmp_path / "it", "run"], capture_output=True, text=True, timeout=120
+    )
+    assert made.returncode == 0 and "warning" not in made.stderr, made.stderr
+    keys = yaml.safe_load(made.stdout)
+    assert list(keys) == ["clock", "cycles", *links]
+    assert keys["cycles"]["f64"]["function"] > keys["cycles"]["f64"]["add"] > 0
+    target = tmp_path / "target.yaml"
+    head = "name: here\nkind: cluster\nprocessors: 4\nmemory: 1 MiB\nreserved: 0\n"
+    target.write_text(head + made.stdout)
+    assert released.json("lccp", MODELS / "powers.yaml", "--target", target)["temporaries"]
+
+
+def test_an_unknown_back_end_is_named(pare, tmp_path):
+    result = pare.run("calibrate", "--backend", "mip", "-o", tmp_path / "it", status=2)
+    assert "mpi" in result.stderr
+    assert not (tmp_path / "it").exists()
