@@ -6,7 +6,6 @@ import subprocess
 from pathlib import Path
 
 import yaml
-
 from support.program import MODELS, settings
 
 # CI sets this: a missing tool is then a failure, and nothing is skipped.

@@ -23,12 +23,12 @@ PARE_ASSERT(runtime_is_within_allocated_bytes,
 PARE_ASSERT(ranks_have_16_bits, PARE_HOST <= UINT16_MAX);
 
 /* MPI's own waits spin, which starves the other ranks where there are more ranks than cores. */
-static void await(MPI_Request *request)
+static void idle_until(MPI_Request request)
 {
     const struct timespec nap = {.tv_nsec = 50000};
     int polls = own_link.rank == PARE_HOST ? HOST_POLLS : NODE_POLLS;
     int done = 0;
-    while (MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done) {
+    while (MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done) {
         if (polls > 0) {
             polls--;
             sched_yield();
@@ -36,31 +36,36 @@ static void await(MPI_Request *request)
             nanosleep(&nap, NULL);
         }
     }
-    MPI_Wait(request, MPI_STATUS_IGNORE);
 }
 
 static void broadcast(void *bytes, int count, int sender, MPI_Comm ranks)
 {
     MPI_Request request;
     MPI_Ibcast(bytes, count, MPI_BYTE, sender, ranks, &request);
-    await(&request);
+    idle_until(request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+static void pass_results(pare_link link)
+{
+    MPI_Request request;
+    if (link->receives)
+        MPI_Irecv(link->frame, PARE_FRAME_BYTES, MPI_BYTE, link->sender, 0, MPI_COMM_WORLD,
+                  &request);
+    else
+        MPI_Isend(link->frame, link->used, MPI_BYTE, PARE_HOST, 0, MPI_COMM_WORLD, &request);
+    idle_until(request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 /* A broadcast has the size of a whole frame, since its receivers cannot know how much is used. */
 void pare_exchange(pare_link link)
 {
-    MPI_Request request;
-    if (link->route != PARE_RESULTS) {
+    if (link->route == PARE_RESULTS)
+        pass_results(link);
+    else
         broadcast(link->frame, PARE_FRAME_BYTES, link->sender,
                   link->route == PARE_INPUTS ? MPI_COMM_WORLD : processors);
-    } else if (link->receives) {
-        MPI_Irecv(link->frame, PARE_FRAME_BYTES, MPI_BYTE, link->sender, 0, MPI_COMM_WORLD,
-                  &request);
-        await(&request);
-    } else {
-        MPI_Isend(link->frame, link->used, MPI_BYTE, PARE_HOST, 0, MPI_COMM_WORLD, &request);
-        await(&request);
-    }
     link->used = 0;
 }
 
@@ -77,7 +82,8 @@ static int gather(uint64_t *sent)
     int64_t failure = INT64_MAX;
     MPI_Request request;
     MPI_Ireduce(own_link.sent, sent, 2, MPI_UINT64_T, MPI_SUM, PARE_HOST, MPI_COMM_WORLD, &request);
-    await(&request);
+    idle_until(request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Reduce(&own_link.failure, &failure, 1, MPI_INT64_T, MPI_MIN, PARE_HOST, MPI_COMM_WORLD);
     return failure == INT64_MAX ? 0 : (int)(failure % (PARE_EQUATIONS + 1));
 }
