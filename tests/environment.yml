@@ -11,3 +11,5 @@ dependencies:
   - pocl-cpu=7
   - ocl-icd
   - opencl-headers
+  # What runs the shards of a search.
+  - parallel
