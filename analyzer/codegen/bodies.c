@@ -182,6 +182,7 @@ void write_action(const struct statement *statement, struct rings *rings)
     const struct action *action = (const struct action *)statement;
     struct writer *writer = &action->printing->writer;
     const char *const *names = processor_names(action);
+    bool is_here = !action->transfer && action->printing->walker == WALKER_NODE;
     int rank = action->place ? isl_ast_expr_list_size(action->place) : 0;
     for (int i = 0; i < rank; i++)
         index_declare(writer, names[i], coordinate_size(action->printing, i));
@@ -193,7 +194,8 @@ void write_action(const struct statement *statement, struct rings *rings)
         isl_ast_expr *coordinate = isl_ast_expr_list_get_at(action->place, i);
         if (has_word(effects, names[i]))
             write_line(writer, "const pare_index %s = %s;", names[i],
-                       index_text(writer, coordinate));
+                       is_here ? coordinate_names(action->printing, "me")[i]
+                               : index_text(writer, coordinate));
         isl_ast_expr_free(coordinate);
     }
     fputs(effects, writer->out);

@@ -2,15 +2,9 @@
 #ifndef PARE_CODEGEN_LOOPS_H
 #define PARE_CODEGEN_LOOPS_H
 
-#include "codegen/writer.h"
+#include "codegen/rings.h"
 
 #include <isl/ast_build.h>
-
-/*
- * Cell coordinates that wrap, and move by a constant with each turn of an innermost loop. The loop
- * is cut into runs in which none of them wraps, so that a run only has to count.
- */
-struct rings;
 
 /* What a tuple's identifier points to. */
 struct statement {
@@ -36,9 +30,5 @@ __isl_give isl_ast_build *loops_start(__isl_take isl_set *context, int outer, co
 
 void write_loops(struct writer *writer, __isl_keep isl_ast_node *node,
                  const struct loop_style *style);
-
-/* The text of `coordinate mod extent`, where the coordinate is never negative. */
-const char *ring_text(struct writer *writer, struct rings *rings,
-                      __isl_keep isl_ast_expr *coordinate, __isl_keep isl_val *extent);
 
 #endif

@@ -196,6 +196,24 @@ const char *index_operand(struct writer *writer, isl_ast_expr *expr)
     return strpbrk(text, " -") ? arena_format(&writer->arena, "(%s)", text) : text;
 }
 
+const char *name_in(struct writer *writer, isl_ast_expr *expr)
+{
+    isl_id *id = isl_ast_expr_id_get_id(expr);
+    const char *name = arena_format(&writer->arena, "%s", isl_id_get_name(id));
+    isl_id_free(id);
+    return name;
+}
+
+double number_in(isl_ast_expr *expr)
+{
+    if (isl_ast_expr_get_type(expr) != isl_ast_expr_int)
+        return NAN;
+    isl_val *value = isl_ast_expr_int_get_val(expr);
+    double number = isl_val_get_d(value);
+    isl_val_free(value);
+    return number;
+}
+
 const char *number_text(struct writer *writer, isl_val *number)
 {
     index_allow(writer, fabs(isl_val_get_d(number)));

@@ -75,6 +75,10 @@ const char *index_text(struct writer *writer, __isl_keep isl_ast_expr *expr);
 const char *index_operand(struct writer *writer, __isl_keep isl_ast_expr *expr);
 const char *number_text(struct writer *writer, __isl_keep isl_val *number);
 
+/* The name that an identifier has, and the value of an integer; NaN for any other expression. */
+const char *name_in(struct writer *writer, __isl_keep isl_ast_expr *expr);
+double number_in(__isl_keep isl_ast_expr *expr);
+
 /* Defines the functions that the expressions so far have called. */
 void write_index_functions(struct writer *writer);
 

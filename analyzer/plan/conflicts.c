@@ -259,16 +259,15 @@ static isl_basic_set *distance(const struct overlap *overlap, struct placement l
     return isl_basic_map_range(distances);
 }
 
+/* False only if proven. Without coordinates, all values have the same. */
 static bool overwrites(struct conflicts *conflicts, struct placement live, struct placement stored)
 {
-    bool found = false;
-    for (int i = 0; !found; i++) {
-        if (!work_allows_search(conflicts->work))
-            return true;
+    for (int i = 0; work_allows_search(conflicts->work); i++) {
         const struct overlaps *overlaps =
             overlaps_of(conflicts, live.holding, stored.holding, i + 1);
-        if (i == overlaps->count)
-            break;
+        /* With no work left, the overlaps seen so far have been replaced. */
+        if (i >= overlaps->count)
+            return !work_allows_exactness(conflicts->work);
         isl_basic_set *pairs = isl_basic_set_copy(overlaps->items[i].pairs);
         if (live.coordinates) {
             isl_multi_aff *gaps = difference(&overlaps->items[i], live, stored);
@@ -277,10 +276,12 @@ static bool overwrites(struct conflicts *conflicts, struct placement live, struc
                     pairs, isl_aff_zero_basic_set(isl_multi_aff_get_at(gaps, j)));
             isl_multi_aff_free(gaps);
         }
-        found = has_points(conflicts->work, pairs);
+        bool found = has_points(conflicts->work, pairs);
         isl_basic_set_free(pairs);
+        if (found)
+            break;
     }
-    return found;
+    return true;
 }
 
 bool conflicts_collide(struct conflicts *conflicts, struct placement a, struct placement b)

@@ -81,12 +81,12 @@ static struct lattice lattice_of(const struct distances *distances, isl_multi_af
         open[i] = true;
     for (int round = 0; round < count; round++) {
         isl_val *least = isl_val_infty(isl_basic_set_list_get_ctx(distances->pieces));
-        int last = 0;
+        int last = -1;
         for (int i = count - 1; i >= 0; i--) {
             if (!open[i])
                 continue;
             isl_val *modulus = modulus_of(distances, functions, open, i, least);
-            if (isl_val_lt(modulus, least) == isl_bool_true)
+            if (last < 0 || isl_val_lt(modulus, least) == isl_bool_true)
                 last = i;
             least = isl_val_min(least, modulus);
         }

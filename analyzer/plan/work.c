@@ -9,9 +9,9 @@
 enum {
     MOST_SEARCH_WORK = 600000,
     MOST_EXACT_WORK = 2000000,
-    ABANDONED_WORK = 40000, /* of a program that runs into the next limit */
-    USUAL_HOLDINGS = 16,
-    NEAR = 3,
+    ABANDONED_WORK = 40000,  /* of a program that runs into the next limit */
+    USUAL_HOLDINGS = 16,     /* the limits grow in proportion beyond this */
+    NEAR = 3,                /* how far below its rational bound a maximum is looked for first */
     MOST_OPERATIONS = 20000, /* of one integer program, a few of which would take hours */
 };
 

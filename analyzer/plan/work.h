@@ -1,7 +1,8 @@
 /*
  * The linear and integer programs that a plan asks of isl, and a measure of the work that they
  * take. It comes from the sizes of the programs. isl's own count of operations depends on what its
- * caches hold, and `check` and `generate` must come to the same plan.
+ * caches hold, and `check` and `generate` must come to the same plan. That count serves only to
+ * give up on a single program that runs far longer than the rest.
  */
 #ifndef PARE_PLAN_WORK_H
 #define PARE_PLAN_WORK_H

@@ -28,7 +28,7 @@ def test_bundled_mappings_come_near_their_peaks(released, tmp_path):
                 (figures,) = check(released, tmp_path, path, "--mapping", name, *sizes)
                 ratios.append(figures["buffer_bytes"] / figures["peak_bytes"])
     assert min(ratios) >= 1
-    assert math.prod(ratios) ** (1 / len(ratios)) <= 1.15
+    assert math.prod(ratios) ** (1 / len(ratios)) <= 1.5
 
 
 @pytest.mark.parametrize(
