@@ -30,6 +30,10 @@ static double operation_cycles(const struct expr *expr, const struct costs *cost
                                         : expr->operand_type == TYPE_F32 ? &costs->f32
                                                                          : &costs->integer;
     switch (expr->kind) {
+    case EXPR_CALL:
+        return (double)expr->callee->cycles;
+    case EXPR_LOOKUP:
+        return costs->access + 2 * expr->operand_count * own->add; /* the subscripts are clamped */
     case EXPR_MULTIPLY:
         return own->multiply;
     case EXPR_DIVIDE:

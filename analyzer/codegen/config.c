@@ -20,6 +20,10 @@ static void find_float_use(const struct expr *expr, struct float_use *use)
     use->types[expr->type] = true;
     if (expr->kind == EXPR_REFERENCE)
         return;
+    for (int i = 0; expr->kind == EXPR_CALL && i < expr->operand_count; i++)
+        use->types[expr->callee->argument_types[i]] = true;
+    if (expr->kind == EXPR_CALL && expr->callee->value)
+        find_float_use(expr->callee->value, use);
     if (expr->operand_count > 0)
         use->types[expr->operand_type] = true;
     bool is_function = expr->kind == EXPR_EXP || expr->kind == EXPR_LOG || expr->kind == EXPR_SIN ||
@@ -38,10 +42,10 @@ static void define(FILE *out, const char *name, int64_t value, const char *comme
 
 static void print_sizes(FILE *out, const struct model *model)
 {
-    for (int i = 0; i < model->parameter_count; i++)
-        fprintf(out, "%s%s=%" PRId64, i == 0 ? "" : " ", model->parameters[i].name,
-                model->parameters[i].value);
-    fputs(model->parameter_count == 0 ? "none" : "", out);
+    for (int i = 0; model_size(model, i); i++)
+        fprintf(out, "%s%s=%" PRId64, i == 0 ? "" : " ", model_size(model, i)->name,
+                model_size(model, i)->value);
+    fputs(model_size(model, 0) ? "" : "none", out);
 }
 
 static void define_variables(FILE *out, const struct model *model)
@@ -62,7 +66,7 @@ static void define_variables(FILE *out, const struct model *model)
     fputs("\"\n", out);
     define(out, "VARIABLES", model->variable_count, NULL);
     define(out, "MOST_RANK", most_rank, NULL);
-    define(out, "EQUATIONS", model->equation_count, NULL);
+    define(out, "EQUATIONS", model->written_count, NULL);
 }
 
 static void define_arithmetic(FILE *out, const struct model *model)

@@ -2,6 +2,7 @@
 #include "codegen/equations.h"
 
 #include "codegen/arrays.h"
+#include "codegen/functions.h"
 #include "codegen/names.h"
 #include "codegen/values.h"
 
@@ -263,6 +264,7 @@ bool equations_print(FILE *out, const struct model *model, const struct mapping 
     fputs("/* The model's variables, and its equations evaluated plainly, for `make check`. */\n"
           "#include \"equations.h\"\n\n",
           out);
+    functions_print(out, model);
     int errors = diagnostics->errors;
     bool printed = print_variables(&printer, diagnostics) && print_evaluation(&printer, mapping);
     if (!printed && diagnostics->errors == errors)

@@ -1,6 +1,7 @@
 #include "codegen/program.h"
 
 #include "codegen/bodies.h"
+#include "codegen/functions.h"
 #include "codegen/order.h"
 #include "codegen/processors.h"
 #include "codegen/storage.h"
@@ -117,6 +118,8 @@ static char *code_text(struct printing *printing, isl_ast_node *loops)
     const char *state = capture_finish(writer, &capture);
     capture_start(writer, &capture);
     write_index_functions(writer);
+    if (printing->walker != WALKER_HOST)
+        functions_print(writer->out, printing->plan->model);
     return format("%s%s%s", capture_finish(writer, &capture), state, function);
 }
 

@@ -1,6 +1,8 @@
 /* C's own operators are used wherever they are sure to give the model's result. */
 #include "codegen/values.h"
 
+#include "codegen/arrays.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -258,14 +260,46 @@ static struct term binary_of(struct value_printer *printer, const struct expr *e
     const char *type = type_facts[a.type].name;
     if (is_division(expr))
         printer->checks = TEXT("%spare_equal_%s(%s, 0) ? (void)PARE_FAIL(%d) : (void)0, ",
-                               printer->checks, type, b.text, printer->equation->number);
+                               printer->checks, type, b.text, printer->equation->file_number);
     return name_of(a.type, TEXT("pare_%s_%s(%s%s, %s)", operations[expr->kind].function, type,
                                 condition, a.text, b.text));
+}
+
+/* A table is stored whole, in row-major order. */
+static struct term lookup_of(struct value_printer *printer, const struct expr *expr)
+{
+    const struct variable *table = &printer->model->variables[expr->position];
+    struct host_array box;
+    if (!host_array_find(printer->model, table, &box, &printer->arena, &(struct diagnostics){0}))
+        return name_of(expr->type, "0"); /* writing the table itself reports the limit */
+    const char *offset = "";
+    for (int i = 0; i < table->rank; i++) {
+        const char *step =
+            TEXT("pare_position(%s, %s, %" PRId64 ")", operand_of(printer, expr, i).text,
+                 integer_of(printer, box.lower[i], TYPE_I64).text, box.extent[i]);
+        offset = i == 0 ? step : TEXT("(%s * %" PRId64 " + %s)", offset, box.extent[i], step);
+    }
+    return name_of(expr->type, TEXT("constant_%s[%s]", table->name, offset));
+}
+
+static struct term call_of(struct value_printer *printer, const struct expr *expr)
+{
+    const char *arguments = "";
+    for (int i = 0; i < expr->operand_count; i++) {
+        struct term argument = converted(printer, term_of(printer, expr->operands[i]),
+                                         expr->callee->argument_types[i]);
+        arguments = TEXT("%s%s%s", arguments, i == 0 ? "" : ", ", argument.text);
+    }
+    return name_of(expr->type, TEXT("function_%s(%s)", expr->text, arguments));
 }
 
 static struct term term_of(struct value_printer *printer, const struct expr *expr)
 {
     switch (expr->kind) {
+    case EXPR_LOOKUP:
+        return lookup_of(printer, expr);
+    case EXPR_CALL:
+        return call_of(printer, expr);
     case EXPR_INTEGER:
         return integer_of(printer, expr->integer, expr->type == TYPE_U64 ? TYPE_U64 : TYPE_I64);
     case EXPR_PARAMETER:
@@ -300,9 +334,23 @@ void value_print(FILE *out, const struct model *model, const struct equation *eq
     arena_free(&printer.arena);
 }
 
+void function_value_print(FILE *out, const struct model *model,
+                          const struct user_function *function, const char *const *arguments)
+{
+    struct value_printer printer = {.model = model, .operands = arguments};
+    fputs(converted(&printer, term_of(&printer, function->value), function->type).text, out);
+    arena_free(&printer.arena);
+}
+
+typedef bool expr_test(const struct model *model, const struct expr *expr);
+
+static bool has_part(const struct model *model, const struct expr *expr, expr_test *test);
+
 static bool uses_math(const struct model *model, const struct expr *expr)
 {
-    (void)model;
+    if (expr->kind == EXPR_CALL)
+        return expr->callee->code ||
+               (expr->callee->value && has_part(model, expr->callee->value, uses_math));
     bool is_function = expr->kind >= EXPR_SQRT && expr->kind <= EXPR_ROUND;
     return (is_function || expr->kind == EXPR_REMAINDER) && type_facts[expr->type].is_float;
 }
@@ -311,8 +359,6 @@ static bool may_fail(const struct model *model, const struct expr *expr)
 {
     return is_division(expr) && !has_positive_divisor(model, expr);
 }
-
-typedef bool expr_test(const struct model *model, const struct expr *expr);
 
 static bool has_part(const struct model *model, const struct expr *expr, expr_test *test)
 {

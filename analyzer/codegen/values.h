@@ -14,7 +14,11 @@
 void value_print(FILE *out, const struct model *model, const struct equation *equation,
                  const char *const *operands, const char *const *indices);
 
-/* Whether a right side calls <math.h>. If so, define PARE_USES_MATH before pare_arithmetic.h. */
+/* The same for the value of one of the user's functions. */
+void function_value_print(FILE *out, const struct model *model,
+                          const struct user_function *function, const char *const *arguments);
+
+/* Whether a right side may call <math.h>. If so, define PARE_USES_MATH before pare_arithmetic.h. */
 bool values_use_math(const struct model *model);
 
 /* Whether a right side divides integers by something that may be zero. */

@@ -123,8 +123,8 @@ static void add_cases(struct loading *loading, const struct source *const *sourc
 
 static bool has_parameter(const struct model *model, const char *name)
 {
-    for (int i = 0; i < model->parameter_count; i++) {
-        if (strcmp(model->parameters[i].name, name) == 0)
+    for (int i = 0; model_size(model, i); i++) {
+        if (strcmp(model_size(model, i)->name, name) == 0)
             return true;
     }
     return false;

@@ -39,7 +39,7 @@ struct node {
 const struct node *document_parse(const struct source *source, struct arena *arena,
                                   struct diagnostics *diagnostics);
 
-/* The place of some bytes of a node's text. */
+/* The place of some bytes of a node's text; without `offsets`, that of the whole node. */
 struct place node_place(const struct node *node, size_t start, size_t length);
 
 /* The value of `key`, or NULL if there is none or `map` is no map. */

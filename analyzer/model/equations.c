@@ -1,8 +1,10 @@
 /* Turns the lines under `inputs` and `equations` into sets of elements and maps of reads. */
 #include "model/affine.h"
 #include "model/resolve.h"
+#include "model/write.h"
 
 #include <isl/space.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The instances of a line, whose first `index_count` indices are not existential. */
@@ -54,7 +56,7 @@ static bool read_definition(struct scope *scope, const struct line *line, struct
     struct scope conditioned = {.loader = loader};
     if (!scope_add_subscripts(scope, line->element) ||
         !scope_add_names(&conditioned, line->condition, NULL) ||
-        !scope_add_names(scope, line->value, &conditioned))
+        !scope_add_names(scope, line->reducer ? line->condition : line->value, &conditioned))
         return false;
     equation->variable = line->variable;
     equation->index_count = scope->count;
@@ -111,7 +113,7 @@ static void read_equation(struct loader *loader, const struct line *line, struct
     equation->text = loader_one_line(loader, line->node);
     equation->place = line->node->place;
     if (!read_definition(&scope, line, equation) ||
-        (!writes_in_place(equation) && !check_one_to_one(loader, equation))) {
+        (!line->reducer && !writes_in_place(equation) && !check_one_to_one(loader, equation))) {
         loader->is_faulty[line->variable->position] = true;
         scope.dependence_count = 0;
     }
@@ -125,6 +127,47 @@ static void read_equation(struct loader *loader, const struct line *line, struct
             equation->dependences[equation->dependence_count++] = dependence;
     }
     scope_free(&scope);
+}
+
+void lowered_add(struct lowered *lowered, struct equation equation)
+{
+    lowered->items = grow(lowered->items, (size_t)lowered->count, sizeof equation);
+    lowered->items[lowered->count++] = equation;
+}
+
+void lowered_write(struct loader *loader, struct lowered *lowered, const struct equation *whole,
+                   const char *left, const char *value, isl_set *instances)
+{
+    instances = isl_set_gist_params(instances, isl_set_copy(loader->model->assumptions));
+    const char *condition = loader_keep(loader, write_condition(instances, whole->indices));
+    isl_set_free(instances);
+    const char *text = arena_format(&loader->model->arena, "%s = %s%s%s", left, value,
+                                    *condition ? " for " : "", condition);
+    struct line line = parse_line(loader, loader_node(loader, text, whole->place), true);
+    line.variable = line.element ? find_element(loader, line.element) : NULL;
+    if (!line.variable)
+        return;
+    struct equation piece = {.file_number = whole->file_number};
+    int warnings = loader->warning_count;
+    loader->warning_count = MOST_WARNINGS; /* the user has had them for the whole */
+    read_equation(loader, &line, &piece);
+    loader->warning_count = warnings;
+    lowered_add(lowered, piece);
+}
+
+void lowered_adopt(struct loader *loader, struct lowered lowered)
+{
+    struct model *model = loader->model;
+    model->equation_count = lowered.count;
+    model->equations = loader_allocate(loader, lowered.count, sizeof *model->equations);
+    for (int i = 0; i < lowered.count; i++) {
+        struct equation *equation = &model->equations[i];
+        *equation = lowered.items[i];
+        equation->number = i + 1;
+        for (int j = 0; j < equation->dependence_count; j++)
+            equation->dependences[j].equation = equation;
+    }
+    free(lowered.items);
 }
 
 /* Moves the equations' dependences into one array. */
@@ -145,8 +188,9 @@ static void gather_dependences(struct loader *loader)
     }
 }
 
-static void read_lines(struct loader *loader, const struct node *root, const struct node *inputs,
-                       const struct node *equations)
+/* Gives the lines of the equations. */
+static const struct line *read_lines(struct loader *loader, const struct node *root,
+                                     const struct node *inputs, const struct node *equations)
 {
     struct model *model = loader->model;
     int count = inputs->count + equations->count;
@@ -168,12 +212,15 @@ static void read_lines(struct loader *loader, const struct node *root, const str
         model->variables[i].elements = isl_set_coalesce(model->variables[i].elements);
     model->equation_count = equations->count;
     model->equations = loader_allocate(loader, equations->count, sizeof *model->equations);
+    model->written_count = equations->count;
+    model->written_texts = loader_allocate(loader, equations->count, sizeof *model->written_texts);
     for (int i = 0; i < equations->count && !loader_is_swamped(loader); i++) {
-        model->equations[i].number = i + 1;
+        model->equations[i].number = model->equations[i].file_number = i + 1;
         if (lines[inputs->count + i].element)
             read_equation(loader, &lines[inputs->count + i], &model->equations[i]);
+        model->written_texts[i] = model->equations[i].text;
     }
-    gather_dependences(loader);
+    return lines + inputs->count;
 }
 
 bool read_equations(struct loader *loader, const struct node *root)
@@ -185,12 +232,16 @@ bool read_equations(struct loader *loader, const struct node *root)
         report_error(loader->diagnostics, node->place, "the model needs at least one equation");
     if (!inputs || !equations || equations->count == 0)
         return false;
-    read_lines(loader, root, inputs, equations);
-    if (loader_is_swamped(loader))
+    const struct line *lines = read_lines(loader, root, inputs, equations);
+    if (loader_is_swamped(loader) || !lower_reductions(loader, lines))
         return false;
     for (int i = 0; i < loader->model->variable_count; i++)
         loader->is_faulty[i] |= loader->has_unsure_sizes || loader->has_nameless_line;
-    join_equations(loader);
+    join_equations(loader, NULL);
+    check_tables(loader);
+    if (!lower_outside(loader))
+        return false;
+    gather_dependences(loader);
     check_reads(loader);
     check_state(loader, root);
     return true;

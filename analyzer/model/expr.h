@@ -57,14 +57,21 @@ enum expr_kind {
     EXPR_MIN, /* two operands; more are nested from the left */
     EXPR_MAX,
     EXPR_SELECT, /* condition, then, else */
+
+    EXPR_LOOKUP, /* in the table at `position` among the variables; operands are i64 subscripts */
+    EXPR_CALL,   /* of `callee`, which is at `position` among the model's functions */
+};
+
+enum {
+    MOST_OPERANDS = 8 /* of any node but a reference */
 };
 
 struct expr {
     enum expr_kind kind;
     struct place place;
     /*
-     * Of the result. A reference has its variable's type and a cast its own; any other node is
-     * i64, u64, f32 or f64.
+     * Of the result. A reference or lookup has its variable's type, and a cast or call its own; any
+     * other node is i64, u64, f32 or f64.
      */
     enum value_type type;
     /* What an operation converts its operands to first; a select's condition stays as it is. */
@@ -73,6 +80,7 @@ struct expr {
     int64_t integer;  /* the bits of a u64 if that is its type */
     double decimal;
     int position;
+    const struct user_function *callee;
     int operand_count;
     struct expr **operands;
 };

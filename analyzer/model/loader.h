@@ -9,13 +9,24 @@
 #include "model/names.h"
 #include "model/syntax.h"
 
+enum {
+    MOST_WARNINGS = 20
+};
+
 /* An input, an equation or a key of a mapping: ELEMENT [= VALUE] [for CONDITION]. */
 struct line {
     const struct node *node;
     struct variable *variable;
-    struct syntax *element; /* NULL if the line could not be read */
+    struct syntax *element;        /* NULL if the line could not be read */
+    const struct reducer *reducer; /* NULL unless it has `+=` or the like in place of `=` */
     struct syntax *value;
     struct syntax *condition;
+};
+
+/* What a mapping's keys need to know of a variable that reductions define. */
+struct reduced {
+    struct variable *partials; /* its subscripts are the result's, and then the summed indices */
+    isl_map *last_terms;       /* { X[element] -> [summed indices] } */
 };
 
 enum cycles {
@@ -28,11 +39,13 @@ struct loader {
     struct model *model;
     struct diagnostics *diagnostics;
     struct name_table variable_table;
+    struct name_table function_table;
     const char **variable_names;
-    bool *is_faulty;        /* by variable: its rank or its elements are not known */
-    bool has_nameless_line; /* so a variable that seems unknown may not be */
-    bool takes_parts;       /* a mapping needs no schedule, and a grid or fold nothing beside it */
-    bool has_unsure_sizes;  /* `assume` could not be read, so a witness might not meet it */
+    struct reduced *reduced; /* by variable */
+    bool *is_faulty;         /* by variable: its rank or its elements are not known */
+    bool has_nameless_line;  /* so a variable that seems unknown may not be */
+    bool takes_parts;        /* a mapping needs no schedule, and a grid or fold nothing beside it */
+    bool has_unsure_sizes;   /* `assume` could not be read, so a witness might not meet it */
     enum cycles cycles;
     int earlier_errors; /* that `diagnostics` had before */
     int warning_count;
@@ -44,12 +57,26 @@ struct loader {
 /* Whether there are more messages than anyone reads, so that it is not worth finding others. */
 bool loader_is_swamped(const struct loader *loader);
 
+bool loader_has_errors(const struct loader *loader);
+
 /* A copy of a node's text with single spaces in place of line breaks. */
 const char *loader_one_line(struct loader *loader, const struct node *text);
 
 /* Zeroed memory that the model owns. */
 void *loader_allocate(struct loader *loader, int count, size_t size);
+
+/* Frees a text, and gives a copy that the model owns. */
+const char *loader_keep(struct loader *loader, char *text);
+
+/* A text that the loader made up, for which messages point at `place`. */
+const struct node *loader_node(struct loader *loader, const char *text, struct place place);
+
+/* The second is for a text that has a right side. */
 struct parser loader_parser(struct loader *loader, const struct node *text);
+struct parser loader_value_parser(struct loader *loader, const struct node *text);
+
+void equation_free(struct equation *equation);
+void free_assignment(struct assignment *assignment);
 
 /* The items of a list. One text stands for a list of itself, and nothing for an empty list. */
 const struct node *loader_list(struct loader *loader, const struct node *node, const char *what);
@@ -69,6 +96,19 @@ bool check_title(struct loader *loader, const struct node *node);
 bool read_parameters(struct loader *loader, const struct node *root,
                      const struct model_choices *choices);
 int parameter_position(const struct model *model, const char *name);
+const struct parameter *find_fixed(const struct model *model, const char *name);
+
+/* Whether a name is a parameter's, or stands under `fixed`. */
+bool is_size(const struct model *model, const char *name);
+
+/* Reads a whole number, or an index expression of fixed values. */
+bool read_fixed_number(struct loader *loader, const struct node *node, const char *what,
+                       int64_t *value);
+
+/* functions.c */
+
+/* Gives false if some declaration is not understood. */
+bool read_functions(struct loader *loader, const struct node *map);
 
 /* variables.c */
 
@@ -77,6 +117,12 @@ struct line parse_line(struct loader *loader, const struct node *node, bool has_
 /* Declares the variables of these lines, which are the inputs and then the equations. */
 void declare_variables(struct loader *loader, const struct node *root, struct line *lines,
                        int input_count, int count);
+
+/* Declares a variable for partial results, with a name and subscripts like the given ones. */
+struct variable *declare_partials(struct loader *loader, const struct variable *result,
+                                  const char *suffix, const char *const *summed, int summed_count);
+
+enum value_type read_type(struct loader *loader, const struct node *node);
 
 bool is_scalar(const struct loader *loader, const char *name);
 
@@ -97,7 +143,42 @@ void check_state(struct loader *loader, const struct node *root);
 /* Reads the inputs and equations, and gives each variable its elements. False if there are none. */
 bool read_equations(struct loader *loader, const struct node *root);
 
+/* Equations that are to take the place of the model's. */
+struct lowered {
+    int count;
+    struct equation *items;
+};
+
+void lowered_add(struct lowered *lowered, struct equation equation);
+
+/* Adds `left = value` on some of the instances of `whole`, as a part of that. */
+void lowered_write(struct loader *loader, struct lowered *lowered, const struct equation *whole,
+                   const char *left, const char *value, __isl_take isl_set *instances);
+
+/* Frees the list, but not the model's former equations. */
+void lowered_adopt(struct loader *loader, struct lowered lowered);
+
+/* reductions.c */
+
+/* `lines` is by equation. Gives false after messages. */
+bool lower_reductions(struct loader *loader, const struct line *lines);
+
+/* outside.c */
+
+void read_outside(struct loader *loader, const struct node *map);
+
+/* Splits each equation by which of its references lie beyond their variables' elements. Gives false
+ * after messages. */
+bool lower_outside(struct loader *loader);
+
+/* tables.c */
+
+/* Checks that each constant with data as a subscript has an element wherever those are clamped. */
+void check_tables(struct loader *loader);
+
 /* validate.c */
+
+bool is_bounded(__isl_keep isl_set *set);
 
 /* These two give false after a message. */
 
@@ -106,8 +187,11 @@ bool check_bounded(struct loader *loader, __isl_keep isl_set *set, const char *c
                    int index_count, const struct line *line);
 bool check_one_to_one(struct loader *loader, const struct equation *equation);
 
-/* Joins the elements of each computed variable's equations, which must not overlap. */
-void join_equations(struct loader *loader);
+/*
+ * Gives each computed variable the elements of its equations, which must not overlap. Only those
+ * that are `chosen` count, unless that is NULL.
+ */
+void join_equations(struct loader *loader, const bool *chosen);
 void check_reads(struct loader *loader);
 
 /* Whether a dependence reads a computed variable, and neither of its two variables is faulty. */
@@ -139,6 +223,21 @@ struct known_vectors {
 /* Reads a `schedule` or `allocation`, once however many aliases it has. NULL places all on []. */
 struct known_vectors *read_vectors(struct loader *loader, const struct node *node,
                                    const char *what);
+
+/* reduction_keys.c */
+
+/* The variable that a key names: `C[i,j,k]` stands for the partial results of `C[i,j]`. */
+struct variable *find_keyed(struct loader *loader, const struct syntax *element);
+
+/* The text of a line's key in the core language. */
+const char *key_text(struct loader *loader, const struct line *line);
+
+/*
+ * The rules of `assignments` as a map, with those added that reductions need; or NULL if they need
+ * none. Only a schedule's vectors may become longer.
+ */
+const struct node *complete_keys(struct loader *loader, const struct assignment *assignments,
+                                 int rank, bool is_schedule, struct place place);
 
 /* legality.c */
 

@@ -19,10 +19,10 @@ static int read_word(struct loader *loader, const struct node *node, const char 
         int word = node_choice(node, what, words, word_count, loader->diagnostics);
         if (word < 2)
             return word;
-    } else if (tokens[2].kind == TOKEN_INTEGER && token_is(&tokens[3], ")") &&
-               tokens[4].kind == TOKEN_END) {
-        struct node digits = {.kind = NODE_TEXT, .text = tokens[2].text, .place = tokens[2].place};
-        return node_integer(&digits, "the number", number, loader->diagnostics) ? 1 : -1;
+    } else if ((tokens[2].kind == TOKEN_INTEGER || is_size(loader->model, tokens[2].text)) &&
+               token_is(&tokens[3], ")") && tokens[4].kind == TOKEN_END) {
+        const struct node *inner = loader_node(loader, tokens[2].text, tokens[2].place);
+        return read_fixed_number(loader, inner, "the number", number) ? 1 : -1;
     }
     report_error(loader->diagnostics, node->place, "%s needs a whole number, as in %s(2)", words[2],
                  words[1]);
@@ -125,7 +125,7 @@ static struct fold read_fold(struct loader *loader, const struct node *size,
 {
     static const char *const words[] = {"block", "cyclic", "cyclic(B)"};
     struct fold fold = {1, 1};
-    if (node_integer(size, "a size of the grid", &fold.processors, loader->diagnostics))
+    if (read_fixed_number(loader, size, "a size of the grid", &fold.processors))
         check_count(loader, fold.processors, "a size of the grid", size->place);
     int word = read_word(loader, kind, "a fold", words, COUNT_OF(words), &fold.cycle_block);
     if (word == 1)

@@ -32,11 +32,41 @@ void *loader_allocate(struct loader *loader, int count, size_t size)
     return arena_allocate(&loader->model->arena, (size_t)count, size);
 }
 
-struct parser loader_parser(struct loader *loader, const struct node *text)
+static struct parser parser_of(struct loader *loader, const struct node *text, bool has_value)
 {
     struct arena *arena = &loader->model->arena;
-    return (struct parser){
-        .next = tokens_split(text, arena), .arena = arena, .diagnostics = loader->diagnostics};
+    return (struct parser){.next = tokens_split(text, has_value, arena),
+                           .arena = arena,
+                           .diagnostics = loader->diagnostics};
+}
+
+struct parser loader_parser(struct loader *loader, const struct node *text)
+{
+    return parser_of(loader, text, false);
+}
+
+struct parser loader_value_parser(struct loader *loader, const struct node *text)
+{
+    return parser_of(loader, text, true);
+}
+
+const char *loader_keep(struct loader *loader, char *text)
+{
+    const char *kept = arena_format(&loader->model->arena, "%s", text);
+    free(text);
+    return kept;
+}
+
+const struct node *loader_node(struct loader *loader, const char *text, struct place place)
+{
+    struct node *node = loader_allocate(loader, 1, sizeof *node);
+    *node = (struct node){.kind = NODE_TEXT, .text = text, .place = place};
+    return node;
+}
+
+bool loader_has_errors(const struct loader *loader)
+{
+    return loader->diagnostics->errors > loader->earlier_errors;
 }
 
 static bool is_absent(const struct node *node)
@@ -100,7 +130,9 @@ static const char *file_stem(struct loader *loader)
 static void read_sections(struct loader *loader, const struct node *root,
                           const struct model_choices *choices)
 {
-    static const char *const keys[] = {"name", "parameters", "assume", "type", "types", "inputs", "constants", "outputs", "state", "equations", "mappings"};
+    static const char *const keys[] = {"name",    "parameters", "fixed",     "assume",    "type",
+                                       "types",   "functions",  "inputs",    "constants", "outside",
+                                       "outputs", "state",      "equations", "mappings"};
     struct diagnostics *diagnostics = loader->diagnostics;
     if (node_check_keys(root, keys, COUNT_OF(keys), diagnostics)) {
         node_require(root, "outputs", "the model", diagnostics);
@@ -112,7 +144,8 @@ static void read_sections(struct loader *loader, const struct node *root,
     }
     const struct node *name = node_find(root, "name");
     loader->model->name = check_title(loader, name) ? name->text : file_stem(loader);
-    if (!read_parameters(loader, root, choices) || !read_equations(loader, root))
+    if (!read_parameters(loader, root, choices) ||
+        !read_functions(loader, node_find(root, "functions")) || !read_equations(loader, root))
         return;
     const struct node *others = choices->other_mappings;
     loader->takes_parts = others != NULL;
@@ -132,6 +165,9 @@ static struct model *complete(struct model *model, const struct model_choices *c
     if (node_expect(root, NODE_MAP, "a model", diagnostics))
         read_sections(&loader, root, choices ? choices : &no_choices);
     name_table_free(&loader.variable_table);
+    name_table_free(&loader.function_table);
+    for (int i = 0; loader.reduced && i < model->variable_count; i++)
+        isl_map_free(loader.reduced[i].last_terms);
     if (root && diagnostics->errors == loader.earlier_errors)
         return model;
     model_free(model);
@@ -160,7 +196,16 @@ struct model *model_parse(isl_ctx *ctx, const struct source *source,
     return complete(model, choices, diagnostics);
 }
 
-static void free_assignment(struct assignment *assignment)
+void equation_free(struct equation *equation)
+{
+    for (int i = 0; i < equation->dependence_count; i++)
+        isl_map_free(equation->dependences[i].reads);
+    isl_set_free(equation->instances);
+    isl_map_free(equation->writes);
+    isl_set_free(equation->elements);
+}
+
+void free_assignment(struct assignment *assignment)
 {
     for (int i = 0; i < assignment->rule_count; i++)
         isl_set_free(assignment->rules[i].elements);
@@ -174,13 +219,8 @@ void model_free(struct model *model)
     for (struct known_vectors *known = model->vectors; known; known = known->next)
         for (int i = 0; i < model->variable_count; i++)
             free_assignment(&known->assignments[i]);
-    for (int i = 0; i < model->dependence_count; i++)
-        isl_map_free(model->dependences[i].reads);
-    for (int i = 0; i < model->equation_count; i++) {
-        isl_set_free(model->equations[i].instances);
-        isl_map_free(model->equations[i].writes);
-        isl_set_free(model->equations[i].elements);
-    }
+    for (int i = 0; i < model->equation_count; i++)
+        equation_free(&model->equations[i]);
     for (int i = 0; i < model->variable_count; i++)
         isl_set_free(model->variables[i].elements);
     isl_set_free(model->assumptions);

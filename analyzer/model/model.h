@@ -3,6 +3,9 @@
  * the tree that was written and as an isl object. The isl objects have all of the model's
  * parameters, in order, and a variable's elements lie in a tuple that has its name.
  *
+ * Its equations are those of the core language. The file's reductions, and its reads beyond a
+ * domain, have become several equations each, and the values under `fixed` have been put in.
+ *
  * The model owns everything that it points to, except the isl context.
  */
 #ifndef PARE_MODEL_MODEL_H
@@ -31,12 +34,16 @@ struct variable {
     enum value_type type;
     bool is_input;
     bool is_output;
+    bool is_partial; /* it has the partial results of another variable's reductions */
+    bool
+        is_table; /* a constant that data select from, with no dependence; its elements are a box */
     bool is_constant; /* an input that is read-only, and never sent */
     /*
      * `state: {P: Pn}` links the input P and the output Pn, each to the other; otherwise NULL. The
      * two have the same type and elements.
      */
     const struct variable *state;
+    const char *outside;  /* the value of a read beyond its elements, as text; or NULL */
     const char **indices; /* names for its subscripts, unlike each other and the parameters */
     isl_set *elements;    /* all that are inputs or defined, at sizes that meet `assume` */
     struct place place;
@@ -47,12 +54,14 @@ struct dependence {
     const struct equation *equation;
     const struct variable *variable; /* the one read */
     const char *text;                /* without spaces */
+    const char *spelling;            /* with spaces, so that it can be read again */
     const struct expr *reference;    /* its first occurrence */
     isl_map *reads; /* { X[defined element] -> Y[element read] }, within the equation's elements */
 };
 
 struct equation {
-    int number;       /* from 1 */
+    int number;       /* among the model's, from 1 */
+    int file_number;  /* of the file's equation that it is, or is part of; users see only this */
     const char *text; /* on one line */
     struct place place;
     const struct variable *variable; /* the one defined */
@@ -65,6 +74,21 @@ struct equation {
     isl_set *elements;        /* the range of `writes` */
     int dependence_count;
     struct dependence *dependences; /* a slice of the model's */
+};
+
+/* A function of the user's own. */
+struct user_function {
+    const char *name;
+    struct place place;
+    int argument_count;
+    const char *argument_names[MOST_OPERANDS];
+    enum value_type argument_types[MOST_OPERANDS];
+    enum value_type type;
+    int64_t cycles;
+    /* Each of these may be NULL. In `value`, an argument is the reference at its position. */
+    const char *code; /* the body in C */
+    const char *value_text;
+    struct expr *value;
 };
 
 /* One key under `schedule` or `allocation`. Its indices are the element's subscripts. */
@@ -117,12 +141,18 @@ struct model {
     const char *name;
     int parameter_count;
     struct parameter *parameters;
+    int fixed_count;
+    struct parameter *fixed;
+    int function_count;
+    struct user_function *functions;
     isl_set *assumptions;    /* the sizes that meet `assume`, as a parameter set */
     const char *assume_text; /* NULL if there is no `assume` */
     int input_count;
     const char **input_texts; /* the lines under `inputs` */
     int variable_count;
     struct variable *variables; /* inputs first, each kind in order of first appearance */
+    int written_count;
+    const char **written_texts; /* the lines under `equations` */
     int equation_count;
     struct equation *equations;
     int dependence_count;
@@ -148,6 +178,9 @@ struct model *model_load(isl_ctx *ctx, const char *path, const struct model_choi
 struct model *model_parse(isl_ctx *ctx, const struct source *source,
                           const struct model_choices *choices, struct diagnostics *diagnostics);
 void model_free(struct model *model);
+
+/* The parameters, and then the fixed values; NULL past the last. */
+struct parameter *model_size(const struct model *model, int nth);
 
 /* These put in the parameters' values. The result has no parameters. */
 __isl_give isl_set *set_at_sizes(__isl_take isl_set *set, const struct model *model);

@@ -9,6 +9,8 @@
 
 struct place node_place(const struct node *node, size_t start, size_t length)
 {
+    if (!node->offsets)
+        return node->place;
     size_t from = node->offsets[start];
     size_t to = node->offsets[start + length];
     return (struct place){node->place.source, from, to > from ? to - from : 0};

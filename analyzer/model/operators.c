@@ -48,6 +48,18 @@ const struct function *function_find(const char *name)
     return NULL;
 }
 
+const struct reducer *reducer_find(const char *symbol)
+{
+    static const struct reducer reducers[] = {
+        {"+", "sum", EXPR_ADD},   {"-", "sum", EXPR_SUBTRACT}, {"*", "product", EXPR_MULTIPLY},
+        {"max", "max", EXPR_MAX}, {"min", "min", EXPR_MIN},
+    };
+    for (size_t i = 0; i < COUNT_OF(reducers); i++)
+        if (strcmp(symbol, reducers[i].symbol) == 0)
+            return &reducers[i];
+    return NULL;
+}
+
 bool operator_find(const char *symbol, enum expr_kind *kind)
 {
     for (size_t i = 0; i < COUNT_OF(operators); i++) {

@@ -32,6 +32,16 @@ extern const struct function functions[];
 
 const struct function *function_find(const char *name);
 
+/* How a reduction takes in a term. */
+struct reducer {
+    const char *symbol; /* before the `=` */
+    const char *suffix; /* of the name of its partial results */
+    enum expr_kind kind;
+};
+
+/* Gives NULL unless `symbol` and `=` make a reduction. */
+const struct reducer *reducer_find(const char *symbol);
+
 /* Finds the binary operator that is written as `symbol`. */
 bool operator_find(const char *symbol, enum expr_kind *kind);
 

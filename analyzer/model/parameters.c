@@ -1,4 +1,4 @@
-/* Reads `parameters` and `assume`, and the sizes that the command line asks for. */
+/* Reads `parameters`, `fixed` and `assume`, and the sizes that the command line asks for. */
 #include "base/suggest.h"
 #include "model/affine.h"
 #include "model/resolve.h"
@@ -20,6 +20,27 @@ int parameter_position(const struct model *model, const char *name)
     return -1;
 }
 
+const struct parameter *find_fixed(const struct model *model, const char *name)
+{
+    for (int i = 0; i < model->fixed_count; i++)
+        if (strcmp(name, model->fixed[i].name) == 0)
+            return &model->fixed[i];
+    return NULL;
+}
+
+bool is_size(const struct model *model, const char *name)
+{
+    return parameter_position(model, name) >= 0 || find_fixed(model, name);
+}
+
+struct parameter *model_size(const struct model *model, int nth)
+{
+    int fixed = nth - model->parameter_count;
+    return fixed < 0                    ? &model->parameters[nth]
+           : fixed < model->fixed_count ? &model->fixed[fixed]
+                                        : NULL;
+}
+
 /* Formulas in the parameters are given in isl's notation, whose words have any letter case. */
 static void check_not_reserved(struct loader *loader, const struct node *key)
 {
@@ -37,12 +58,16 @@ static void check_not_reserved(struct loader *loader, const struct node *key)
     }
 }
 
-static bool declare_parameters(struct loader *loader, const struct node *map)
+/* Reads `parameters` or `fixed`. Gives false if the names are not all known. */
+static bool declare_sizes(struct loader *loader, const struct node *map, const char *what,
+                          struct parameter **sizes, int *count)
 {
-    struct model *model = loader->model;
+    int errors = loader->diagnostics->errors;
+    if (!loader_has_map(loader, map, arena_format(&loader->model->arena, "'%s'", what)))
+        return loader->diagnostics->errors == errors;
     if (!within_dimensions(loader, map->count, map->place, "parameters"))
         return false;
-    model->parameters = loader_allocate(loader, map->count, sizeof *model->parameters);
+    *sizes = loader_allocate(loader, map->count, sizeof **sizes);
     for (int i = 0; i < map->count; i++) {
         const struct node *key = map->keys[i];
         if (!is_name(key->text)) {
@@ -52,12 +77,58 @@ static bool declare_parameters(struct loader *loader, const struct node *map)
                                                "a space, and digits without commas");
             continue;
         }
+        if (is_size(loader->model, key->text)) {
+            report_error(loader->diagnostics, key->place,
+                         "%s stands under both 'parameters' and 'fixed'", key->text);
+            report_remedy(loader->diagnostics, "keep it under 'fixed' only if it multiplies or "
+                                               "divides an index");
+            continue;
+        }
         check_not_reserved(loader, key);
-        struct parameter *parameter = &model->parameters[model->parameter_count++];
-        *parameter = (struct parameter){key->text, 0, key->place};
-        node_integer(map->items[i], key->text, &parameter->value, loader->diagnostics);
+        struct parameter *size = &(*sizes)[(*count)++];
+        *size = (struct parameter){key->text, 0, key->place};
+        node_integer(map->items[i], key->text, &size->value, loader->diagnostics);
     }
-    return model->parameter_count == map->count;
+    return *count == map->count;
+}
+
+static bool check_fixed(struct loader *loader)
+{
+    for (int i = 0; i < loader->model->fixed_count; i++) {
+        const struct parameter *fixed = &loader->model->fixed[i];
+        if (fixed->value > MOST_COEFFICIENT || fixed->value < -MOST_COEFFICIENT) {
+            report_limit(loader->diagnostics, fixed->place,
+                         "the fixed value %s is past the limit of 10^15", fixed->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool read_fixed_number(struct loader *loader, const struct node *node, const char *what,
+                       int64_t *value)
+{
+    if (!node_expect(node, NODE_TEXT, what, loader->diagnostics))
+        return false;
+    struct parser parser = loader_parser(loader, node);
+    bool has_size = false;
+    for (const struct token *token = parser.next; token->kind != TOKEN_END; token++)
+        has_size |= is_size(loader->model, token->text);
+    if (!has_size)
+        return node_integer(node, what, value, loader->diagnostics);
+    struct syntax *syntax = parse_value(&parser);
+    struct expr *expr = syntax && parser_finish(&parser, "an operator")
+                            ? resolve_index(&(struct scope){.loader = loader}, syntax)
+                            : NULL;
+    if (expr && expr->kind != EXPR_INTEGER) {
+        report_error(loader->diagnostics, node->place, "%s must be a whole number, not '%s'", what,
+                     node->text);
+        report_remedy(loader->diagnostics, "move its parameter under 'fixed'");
+        return false;
+    }
+    if (expr)
+        *value = expr->integer;
+    return expr != NULL;
 }
 
 static const char *trimmed(struct loader *loader, const char *text, size_t length)
@@ -79,14 +150,15 @@ static void apply_setting(struct loader *loader, const char *setting)
         return;
     }
     const char *name = trimmed(loader, setting, (size_t)(sign - setting));
-    int position = parameter_position(model, name);
-    if (position < 0) {
-        const char *names[MOST_DIMENSIONS];
-        for (int i = 0; i < model->parameter_count; i++)
-            names[i] = model->parameters[i].name;
+    const char *names[2 * MOST_DIMENSIONS];
+    int count = 0;
+    struct parameter *size = NULL;
+    while ((size = model_size(model, count)) && strcmp(size->name, name) != 0)
+        names[count++] = size->name;
+    if (!size) {
         report_error(loader->diagnostics, NOWHERE, "--set %s: the model has no parameter '%s'",
                      setting, name);
-        suggest_name(loader->diagnostics, name, names, (size_t)model->parameter_count);
+        suggest_name(loader->diagnostics, name, names, (size_t)count);
     } else if (strchr(sign + 1, '=')) {
         report_error(loader->diagnostics, NOWHERE, "--set %s: it takes one parameter", setting);
         report_remedy(loader->diagnostics, "repeat it, as in --set N=64 --set K=8");
@@ -94,7 +166,7 @@ static void apply_setting(struct loader *loader, const char *setting)
         struct node value = {.kind = NODE_TEXT,
                              .text = trimmed(loader, sign + 1, strlen(sign + 1))};
         node_integer(&value, arena_format(&model->arena, "the value of --set %s", name),
-                     &model->parameters[position].value, loader->diagnostics);
+                     &size->value, loader->diagnostics);
     }
 }
 
@@ -133,10 +205,7 @@ static const char *join_assumptions(struct loader *loader, const struct node *li
     for (int i = 0; i < list->count; i++)
         fprintf(out, list->count > 1 ? "%s(%s)" : "%s%s", i > 0 ? " and " : "",
                 loader_one_line(loader, list->items[i]));
-    char *text = memo_close(&memo);
-    const char *kept = arena_format(&loader->model->arena, "%s", text);
-    free(text);
-    return kept;
+    return loader_keep(loader, memo_close(&memo));
 }
 
 static void read_assumptions(struct loader *loader, const struct node *list)
@@ -167,15 +236,16 @@ static void check_sizes(struct loader *loader, const struct node *assume, struct
     isl_set_free(asked);
     if (is_allowed)
         return;
-    if (isl_set_is_empty(model->assumptions)) {
+    loader->has_unsure_sizes = isl_set_is_empty(model->assumptions);
+    if (loader->has_unsure_sizes && model->fixed_count == 0) {
         report_error(loader->diagnostics, assume->place, "no sizes meet 'assume'");
-        loader->has_unsure_sizes = true;
         return;
     }
     const char *sizes = "";
-    for (int i = 0; i < model->parameter_count; i++)
-        sizes = arena_format(&model->arena, "%s%s%s=%" PRId64, sizes, i ? ", " : "",
-                             model->parameters[i].name, model->parameters[i].value);
+    const struct parameter *size = NULL;
+    for (int i = 0; (size = model_size(model, i)); i++)
+        sizes = arena_format(&model->arena, "%s%s%s=%" PRId64, sizes, i ? ", " : "", size->name,
+                             size->value);
     if (assume->count > 0) {
         report_error(loader->diagnostics, assume->place, "the sizes %s do not meet 'assume'",
                      sizes);
@@ -192,11 +262,15 @@ bool read_parameters(struct loader *loader, const struct node *root,
 {
     int errors = loader->diagnostics->errors;
     const struct node *map = node_find(root, "parameters");
-    if (loader_has_map(loader, map, "'parameters'") ? !declare_parameters(loader, map)
-                                                    : loader->diagnostics->errors > errors)
+    struct model *model = loader->model;
+    if (!declare_sizes(loader, map, "parameters", &model->parameters, &model->parameter_count) ||
+        !declare_sizes(loader, node_find(root, "fixed"), "fixed", &model->fixed,
+                       &model->fixed_count))
         return false;
     for (int i = 0; i < choices->setting_count; i++)
         apply_setting(loader, choices->settings[i]);
+    if (!check_fixed(loader) || (model->fixed_count > 0 && loader->diagnostics->errors > errors))
+        return false;
     const struct node *assume = loader_list(loader, node_find(root, "assume"), "'assume'");
     read_assumptions(loader, assume);
     if (assume && loader->diagnostics->errors == errors && !loader->has_unsure_sizes)

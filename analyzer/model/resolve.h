@@ -18,6 +18,7 @@ struct scope {
     const char *indices[MOST_DIMENSIONS]; /* "" for a subscript that has no name */
     struct name_table references;         /* to their positions among the dependences */
     const struct scope *key;              /* of a vector: all names in its key */
+    const struct user_function *function; /* whose value this is, or NULL */
     int dependence_count;
     struct dependence *dependences; /* found in the right side, without their `reads` */
 };
@@ -43,6 +44,9 @@ struct expr *resolve_condition(struct scope *scope, const struct syntax *syntax)
 struct expr *resolve_value(struct scope *scope, const struct syntax *syntax);
 struct expr **resolve_indices(struct scope *scope, struct syntax *const *list, int count);
 
+/* Parses and resolves a text that is one right side. */
+struct expr *resolve_value_text(struct scope *scope, const struct node *text);
+
 /* What those share, from scope.c. Each gives NULL after a message, or if an operand is NULL. */
 
 /* An i64 node. */
@@ -53,6 +57,9 @@ void report_unknown_name(struct scope *scope, const struct token *name, bool may
 
 /* An index or a parameter. */
 struct expr *resolve_name(struct scope *scope, const struct syntax *name);
+
+/* An i64 literal. */
+struct expr *expr_integer(struct scope *scope, int64_t value, struct place place);
 
 /* An i64, or a u64 if it is too large for that. */
 struct expr *resolve_integer(struct scope *scope, const struct syntax *number);

@@ -37,12 +37,7 @@ static bool is_small(struct scope *scope, double size, struct place place)
 
 static struct term constant(struct scope *scope, int64_t value, struct place place)
 {
-    struct expr *expr = expr_make(scope, EXPR_INTEGER, place, NULL, 0);
-    if (expr) {
-        expr->integer = value;
-        expr->text = arena_format(&scope->loader->model->arena, "%lld", (long long)value);
-    }
-    return (struct term){expr, fmax(1, fabs((double)value))};
+    return (struct term){expr_integer(scope, value, place), fmax(1, fabs((double)value))};
 }
 
 static bool is_constant(struct term term)
@@ -81,7 +76,7 @@ static bool is_divisor(struct scope *scope, struct term term)
 {
     if (term.expr && !(is_constant(term) && term.expr->integer > 0)) {
         refuse(scope, term.expr->place, "a divisor must be a positive whole number",
-               "write the number itself; dividing by an index or a parameter is not affine");
+               "dividing by an index or a parameter is not affine; move a parameter under 'fixed'");
         return false;
     }
     return term.expr != NULL;
@@ -94,7 +89,7 @@ static struct term combine(struct scope *scope, enum expr_kind kind, struct term
         return no_term;
     if (kind == EXPR_MULTIPLY && !is_constant(a) && !is_constant(b))
         return refuse(scope, place, "this product is not affine: one factor must be a number",
-                      "write the number itself, or give the variable one more subscript");
+                      "move a parameter under 'fixed', or give the variable one more subscript");
     double size = kind == EXPR_MULTIPLY                       ? a.size * b.size
                   : kind == EXPR_ADD || kind == EXPR_SUBTRACT ? a.size + b.size
                                                               : fmax(a.size, b.size);
@@ -205,20 +200,28 @@ static struct term read_number(struct scope *scope, const struct syntax *number)
     return is_small(scope, size, number->token->place) ? (struct term){expr, size} : no_term;
 }
 
+static struct term read_name(struct scope *scope, const struct syntax *name)
+{
+    const struct parameter *fixed = find_fixed(scope->loader->model, name->token->text);
+    return fixed ? constant(scope, fixed->value, name->token->place)
+                 : (struct term){resolve_name(scope, name), 1};
+}
+
 static struct term read_term(struct scope *scope, const struct syntax *syntax)
 {
     switch (syntax->kind) {
     case SYNTAX_NUMBER:
         return read_number(scope, syntax);
     case SYNTAX_NAME:
-        return (struct term){resolve_name(scope, syntax), 1};
+        return read_name(scope, syntax);
     case SYNTAX_CALL:
         return read_call(scope, syntax);
     case SYNTAX_OPERATION:
         return read_operation(scope, syntax);
     default:
         return refuse(scope, syntax_place(syntax), "an index expression cannot depend on data",
-                      "choose between values with select(condition, a, b) in the right side");
+                      "choose between values with select(condition, a, b) in the right side; only "
+                      "an input under 'constants' may have data as a subscript");
     }
 }
 

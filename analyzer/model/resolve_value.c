@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A decimal number with any signs before it, which has no type of its own. */
 static bool adapts(const struct expr *expr)
@@ -118,15 +119,131 @@ static int note_dependence(struct scope *scope, const struct syntax *syntax,
         scope->dependences[scope->dependence_count++] = (struct dependence){
             .variable = variable,
             .text = tokens_join(syntax->token, last, "", arena),
+            .spelling = tokens_text(syntax->token, last, arena),
             .reference = reference,
         };
     }
     return position;
 }
 
+/* In a right side, -1 is the negation of 1. */
+static struct expr *make_integer(struct scope *scope, int64_t value, const struct syntax *syntax)
+{
+    struct expr *size = expr_integer(scope, llabs(value), syntax_place(syntax));
+    return value < 0 ? make_typed(scope, EXPR_NEGATE, syntax, &size, 1) : size;
+}
+
+static struct expr *make_cast(struct scope *scope, const struct syntax *syntax,
+                              struct expr *operand, enum value_type type)
+{
+    struct expr *cast = make_typed(scope, EXPR_CAST, syntax, &operand, 1);
+    if (cast)
+        cast->type = type;
+    return cast;
+}
+
+/* Brings an integer into the range of `type`. Converting a float does that by itself. */
+static struct expr *saturate(struct scope *scope, const struct syntax *syntax, struct expr *operand,
+                             enum value_type type)
+{
+    if (!operand || type_facts[operand->type].is_float)
+        return operand;
+    const struct type_facts *to = &type_facts[type];
+    int64_t most = to->bytes == 8 ? INT64_MAX : ((int64_t)1 << (8 * to->bytes - to->is_signed)) - 1;
+    bool is_u64 = operand->type == TYPE_U64;
+    if (is_u64 ? type != TYPE_U64 : to->bytes < 8)
+        operand = make_typed(scope, EXPR_MIN, syntax,
+                             (struct expr *[]){operand, make_integer(scope, most, syntax)}, 2);
+    if (is_u64 || type == TYPE_I64)
+        return operand;
+    struct expr *least = make_integer(scope, to->is_signed ? -most - 1 : 0, syntax);
+    return make_typed(scope, EXPR_MAX, syntax, (struct expr *[]){operand, least}, 2);
+}
+
+static bool has_data(const struct scope *scope, const struct syntax *syntax)
+{
+    for (int i = 0; i < syntax->operand_count; i++) {
+        const struct syntax *part = syntax->operands[i];
+        bool is_read = part->kind == SYNTAX_SUBSCRIPTED ||
+                       (part->kind == SYNTAX_NAME && scope_lacks(scope, part->token->text) &&
+                        is_scalar(scope->loader, part->token->text));
+        if (is_read || has_data(scope, part))
+            return true;
+    }
+    return false;
+}
+
+static struct expr *resolve_table_subscript(struct scope *scope, const struct syntax *syntax)
+{
+    struct expr *subscript = resolve_value(scope, syntax);
+    if (subscript && type_facts[subscript->type].is_float) {
+        report_error(scope->loader->diagnostics, syntax_place(syntax),
+                     "a subscript must be an integer, but this is %s",
+                     type_facts[subscript->type].name);
+        report_remedy(scope->loader->diagnostics, "convert it, as in i32(a) or i32(round(a))");
+        return NULL;
+    }
+    return subscript && subscript->type == TYPE_U64
+               ? make_cast(scope, syntax, saturate(scope, syntax, subscript, TYPE_I64), TYPE_I64)
+               : subscript;
+}
+
+static struct expr *resolve_lookup(struct scope *scope, const struct syntax *syntax,
+                                   struct variable *table)
+{
+    if (table->rank > MOST_OPERANDS) {
+        report_limit(scope->loader->diagnostics, syntax_place(syntax),
+                     "a table has more subscripts than the limit of %d", MOST_OPERANDS);
+        return NULL;
+    }
+    struct expr *subscripts[MOST_OPERANDS];
+    for (int i = 0; i < table->rank; i++)
+        subscripts[i] = resolve_table_subscript(scope, syntax->operands[i]);
+    struct expr *expr =
+        expr_make(scope, EXPR_LOOKUP, syntax_place(syntax), subscripts, table->rank);
+    if (expr) {
+        table->is_table = true;
+        expr->text = table->name;
+        expr->type = table->type;
+        expr->position = table->position;
+    }
+    return expr;
+}
+
+static struct expr *refuse_in_function(struct scope *scope, const struct token *name)
+{
+    report_error(scope->loader->diagnostics, name->place, "the value of %s cannot use '%s'",
+                 scope->function->name, name->text);
+    report_remedy(scope->loader->diagnostics,
+                  "it can use its arguments, the sizes and the built-in functions");
+    return NULL;
+}
+
+static struct expr *resolve_argument(struct scope *scope, const struct syntax *syntax)
+{
+    const struct user_function *function = scope->function;
+    int position = 0;
+    while (position < function->argument_count &&
+           strcmp(function->argument_names[position], syntax->token->text) != 0)
+        position++;
+    if (position == function->argument_count || syntax->operand_count > 0)
+        return refuse_in_function(scope, syntax->token);
+    struct expr *expr = expr_make(scope, EXPR_REFERENCE, syntax_place(syntax), NULL, 0);
+    if (expr) {
+        expr->text = syntax->token->text;
+        expr->type = function->argument_types[position];
+        expr->position = position;
+    }
+    return expr;
+}
+
 static struct expr *resolve_reference(struct scope *scope, const struct syntax *syntax)
 {
-    const struct variable *variable = find_element(scope->loader, syntax);
+    if (scope->function)
+        return resolve_argument(scope, syntax);
+    struct variable *variable = find_element(scope->loader, syntax);
+    if (variable && variable->is_constant && has_data(scope, syntax))
+        return resolve_lookup(scope, syntax, variable);
     struct expr **subscripts = resolve_indices(scope, syntax->operands, syntax->operand_count);
     if (!variable || !subscripts)
         return NULL;
@@ -150,12 +267,27 @@ static struct expr *resolve_bare_name(struct scope *scope, const struct syntax *
         report_remedy(loader->diagnostics, "rename the index");
         return NULL;
     }
+    const struct parameter *fixed = find_fixed(loader->model, name);
+    if (fixed)
+        return make_integer(scope, fixed->value, syntax);
     if (!scope_lacks(scope, name))
         return resolve_name(scope, syntax);
-    if (name_table_find(&loader->variable_table, name) >= 0 || loader->has_nameless_line)
+    if (scope->function || name_table_find(&loader->variable_table, name) >= 0 ||
+        loader->has_nameless_line)
         return resolve_reference(scope, syntax);
     report_unknown_name(scope, syntax->token, true);
     return NULL;
+}
+
+/* Whether a tree is made of whole numbers and fixed values with + - and *. */
+static bool is_fixed_number(const struct scope *scope, const struct syntax *syntax)
+{
+    if (syntax->kind != SYNTAX_OPERATION)
+        return syntax->token->kind == TOKEN_INTEGER ||
+               (syntax->kind == SYNTAX_NAME &&
+                find_fixed(scope->loader->model, syntax->token->text));
+    return syntax->operation <= EXPR_MULTIPLY && is_fixed_number(scope, syntax->operands[0]) &&
+           (syntax->operand_count == 1 || is_fixed_number(scope, syntax->operands[1]));
 }
 
 /* floor(a/b), ceil(a/b) and `a mod b`, which mean what they do in an index expression. */
@@ -167,7 +299,9 @@ static struct expr *resolve_rounded(struct scope *scope, enum expr_kind kind,
                     (quotient->kind == SYNTAX_OPERATION && quotient->operation == EXPR_DIVIDE);
     struct expr *operands[2] = {NULL, NULL};
     for (int i = 0; i < 2 && has_form; i++) {
-        operands[i] = resolve_value(scope, quotient->operands[i]);
+        const struct syntax *part = quotient->operands[i];
+        bool is_worked_out = i == 1 && part->operand_count > 0 && is_fixed_number(scope, part);
+        operands[i] = (is_worked_out ? resolve_index : resolve_value)(scope, part);
         if (!operands[i])
             return NULL;
     }
@@ -181,6 +315,32 @@ static struct expr *resolve_rounded(struct scope *scope, enum expr_kind kind,
     return NULL;
 }
 
+static struct expr *resolve_cast(struct scope *scope, const struct syntax *call)
+{
+    enum value_type type = cast_type(call->token->text);
+    struct expr *operand = resolve_value(scope, call->operands[0]);
+    bool saturates = type_named(call->token->text) == TYPE_COUNT;
+    return make_cast(scope, call, saturates ? saturate(scope, call, operand, type) : operand, type);
+}
+
+static struct expr *resolve_user_call(struct scope *scope, const struct syntax *call)
+{
+    if (scope->function)
+        return refuse_in_function(scope, call->token);
+    struct expr *arguments[MOST_OPERANDS];
+    for (int i = 0; i < call->operand_count; i++)
+        arguments[i] = resolve_value(scope, call->operands[i]);
+    struct expr *expr =
+        expr_make(scope, EXPR_CALL, syntax_place(call), arguments, call->operand_count);
+    if (expr) {
+        expr->text = call->token->text;
+        expr->position = name_table_find(&scope->loader->function_table, expr->text);
+        expr->callee = &scope->loader->model->functions[expr->position];
+        expr->type = expr->operand_type = expr->callee->type;
+    }
+    return expr;
+}
+
 static struct expr *resolve_call(struct scope *scope, const struct syntax *call)
 {
     const struct function *function = resolve_function(scope, call);
@@ -189,6 +349,10 @@ static struct expr *resolve_call(struct scope *scope, const struct syntax *call)
     enum expr_kind kind = function->kind;
     if (kind == EXPR_FLOOR_DIV || kind == EXPR_CEIL_DIV)
         return resolve_rounded(scope, kind, call, call->operands[0]);
+    if (kind == EXPR_CAST)
+        return resolve_cast(scope, call);
+    if (kind == EXPR_CALL)
+        return resolve_user_call(scope, call);
     int count = function->operand_count;
     struct expr *operands[3] = {NULL, NULL, NULL};
     for (int i = 0; i < count; i++)
@@ -197,8 +361,6 @@ static struct expr *resolve_call(struct scope *scope, const struct syntax *call)
     for (int i = count; i < call->operand_count; i++)
         expr = make_typed(scope, kind, call,
                           (struct expr *[]){expr, resolve_value(scope, call->operands[i])}, 2);
-    if (expr && kind == EXPR_CAST)
-        expr->type = type_named(call->token->text);
     return expr;
 }
 
@@ -236,4 +398,13 @@ struct expr *resolve_value(struct scope *scope, const struct syntax *syntax)
     default:
         return resolve_operation(scope, syntax);
     }
+}
+
+struct expr *resolve_value_text(struct scope *scope, const struct node *text)
+{
+    if (!node_expect(text, NODE_TEXT, "a value", scope->loader->diagnostics))
+        return NULL;
+    struct parser parser = loader_value_parser(scope->loader, text);
+    struct syntax *syntax = parse_value(&parser);
+    return syntax && parser_finish(&parser, "an operator") ? resolve_value(scope, syntax) : NULL;
 }

@@ -2,6 +2,7 @@
 #include "model/affine.h"
 #include "model/resolve.h"
 #include "model/witness.h"
+#include "model/write.h"
 
 #include <isl/space.h>
 #include <string.h>
@@ -136,7 +137,7 @@ static void read_rule(struct vector_reader *reader, const struct line *line,
     struct rule *rule = &assignment->rules[assignment->rule_count++];
     struct scope scope = {.loader = reader->loader};
     name_subscripts(&scope, line->element);
-    rule->text = loader_one_line(reader->loader, line->node);
+    rule->text = key_text(reader->loader, line);
     rule->place = line->node->place;
     struct scope key = scope;
     rule->elements = key_elements(&key, line);
@@ -171,7 +172,7 @@ static struct line read_key(struct vector_reader *reader, const struct node *key
 {
     struct loader *loader = reader->loader;
     struct line line = parse_line(loader, key, false);
-    line.variable = line.element ? find_element(loader, line.element) : NULL;
+    line.variable = line.element ? find_keyed(loader, line.element) : NULL;
     const char *why =
         line.variable && line.variable->is_input ? objection(reader, line.variable) : NULL;
     if (!why)
@@ -243,13 +244,30 @@ static void report_missing(struct vector_reader *reader, const struct variable *
                            struct place place)
 {
     struct loader *loader = reader->loader;
-    const char *key = variable->name;
-    for (int i = 0; i < variable->rank; i++)
-        key = arena_format(&loader->model->arena, "%s%c%s%s", key, i ? ',' : '[',
-                           variable->indices[i], i + 1 == variable->rank ? "]" : "");
+    const struct variable *partials = loader->reduced[variable->position].partials;
+    if (variable->is_partial ||
+        (partials && reader->assignments[partials->position].rule_count > 0))
+        return; /* the key of a result or of its terms gives the other */
+    const char *key = loader_keep(loader, write_variable(variable));
     report_error(loader->diagnostics, place, "the %s has no key for %s", reader->what,
                  variable->name);
     report_remedy(loader->diagnostics, "each computed variable needs one; add '%s: [...]'", key);
+}
+
+/* Reads the rules anew, with those added that reductions need. */
+static void complete_rules(struct vector_reader *reader, struct place place)
+{
+    struct loader *loader = reader->loader;
+    const struct node *map =
+        complete_keys(loader, reader->assignments, reader->rank, !reader->is_allocation, place);
+    if (!map)
+        return;
+    for (int i = 0; i < loader->model->variable_count; i++) {
+        free_assignment(&reader->assignments[i]);
+        reader->assignments[i] = (struct assignment){0};
+    }
+    reader->rank = -1;
+    read_rules(reader, map);
 }
 
 static bool read_assignments(struct vector_reader *reader, const struct node *map)
@@ -258,6 +276,8 @@ static bool read_assignments(struct vector_reader *reader, const struct node *ma
     int errors = loader->diagnostics->errors;
     if (!read_rules(reader, map))
         return false;
+    if (loader->diagnostics->errors == errors && loader->expr_count <= MOST_EXPRS)
+        complete_rules(reader, map->place);
     bool has_rules = loader->diagnostics->errors == errors && loader->expr_count <= MOST_EXPRS;
     for (int i = 0; i < loader->model->variable_count && !loader_is_swamped(loader); i++) {
         const struct variable *variable = &loader->model->variables[i];

@@ -32,7 +32,7 @@ bool scope_add(struct scope *scope, const char *name, struct place place)
 
 bool scope_lacks(const struct scope *scope, const char *name)
 {
-    return scope_position(scope, name) < 0 && parameter_position(scope->loader->model, name) < 0;
+    return scope_position(scope, name) < 0 && !is_size(scope->loader->model, name);
 }
 
 bool scope_add_subscripts(struct scope *scope, const struct syntax *element)
@@ -111,13 +111,15 @@ void report_unknown_name(struct scope *scope, const struct token *name, bool may
         return;
     }
     const char **names =
-        allocate(2 * (size_t)MOST_DIMENSIONS + (size_t)model->variable_count, sizeof *names);
+        allocate(3 * (size_t)MOST_DIMENSIONS + (size_t)model->variable_count, sizeof *names);
     size_t count = 0;
     for (int i = 0; i < scope->count; i++)
         if (*scope->indices[i])
             names[count++] = scope->indices[i];
     for (int i = 0; i < model->parameter_count; i++)
         names[count++] = model->parameters[i].name;
+    for (int i = 0; i < model->fixed_count; i++)
+        names[count++] = model->fixed[i].name;
     for (int i = 0; i < model->variable_count && may_be_scalar; i++)
         if (model->variables[i].rank == 0)
             names[count++] = model->variables[i].name;
@@ -142,6 +144,16 @@ struct expr *resolve_name(struct scope *scope, const struct syntax *name)
     if (expr) {
         expr->text = token->text;
         expr->position = index >= 0 ? index : parameter;
+    }
+    return expr;
+}
+
+struct expr *expr_integer(struct scope *scope, int64_t value, struct place place)
+{
+    struct expr *expr = expr_make(scope, EXPR_INTEGER, place, NULL, 0);
+    if (expr) {
+        expr->integer = value;
+        expr->text = arena_format(&scope->loader->model->arena, "%" PRId64, value);
     }
     return expr;
 }
@@ -183,15 +195,33 @@ static void report_unknown_function(struct scope *scope, const struct token *nam
         names = grow(names, count, sizeof *names);
         names[count++] = type_facts[type].name;
     }
+    struct model *model = scope->loader->model;
+    for (int type = 0; !type_facts[type].is_float; type++) {
+        names = grow(names, count, sizeof *names);
+        names[count++] = arena_format(&model->arena, SATURATING "%s", type_facts[type].name);
+    }
+    for (int i = 0; i < model->function_count; i++) {
+        names = grow(names, count, sizeof *names);
+        names[count++] = model->functions[i].name;
+    }
     suggest_name(diagnostics, name->text, names, count);
     free(names);
 }
 
-const struct function *resolve_function(struct scope *scope, const struct syntax *call)
+static const struct function *find_function(struct loader *loader, const char *name)
 {
     static const struct function cast = {"a cast", EXPR_CAST, 1};
-    const struct function *function =
-        type_named(call->token->text) != TYPE_COUNT ? &cast : function_find(call->token->text);
+    int position = name_table_find(&loader->function_table, name);
+    if (position < 0)
+        return cast_type(name) != TYPE_COUNT ? &cast : function_find(name);
+    struct function *own = loader_allocate(loader, 1, sizeof *own);
+    *own = (struct function){name, EXPR_CALL, loader->model->functions[position].argument_count};
+    return own;
+}
+
+const struct function *resolve_function(struct scope *scope, const struct syntax *call)
+{
+    const struct function *function = find_function(scope->loader, call->token->text);
     if (!function) {
         report_unknown_function(scope, call->token);
         return NULL;

@@ -12,7 +12,7 @@ static const struct {
     const char *remedy;
 } habits[] = {
     {"**", "write pow(a, b)"},
-    {"+=", "give each partial sum its own element, as in S[i,k] = S[i,k-1] + x[i,k]"},
+    {"+=", "a sum is an equation of its own, as in S[i] += x[i,k] for ..."},
     {"?", "write select(condition, a, b)"},
     {"if", "write 'for' before a condition, or select(condition, a, b) in a right side"},
     {"where", "write 'for' before a condition"},
@@ -174,8 +174,7 @@ static struct syntax *parse_number(struct parser *parser)
     const struct token *token = parser->next++;
     const struct token *next = parser->next;
     struct syntax *number = syntax_make(parser, SYNTAX_NUMBER, token, NULL, 0);
-    bool touches = token->place.offset + token->place.length == next->place.offset;
-    if (!touches || (next->kind != TOKEN_NAME && !token_is(next, "(")))
+    if (next->follows_space || (next->kind != TOKEN_NAME && !token_is(next, "(")))
         return number;
     if (token->kind == TOKEN_DECIMAL) {
         parser_complain(parser, "an operator");

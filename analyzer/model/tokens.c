@@ -1,5 +1,7 @@
 #include "model/tokens.h"
 
+#include "model/types.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,18 +96,45 @@ size_t token_scan(const char *text, struct token *token)
     return length;
 }
 
-const struct token *tokens_split(const struct node *node, struct arena *arena)
+/* `contexts` has a bit for each open bracket, the innermost lowest: whether it holds a value. */
+static uint64_t contexts_after(uint64_t contexts, const struct token *token, const char *previous)
 {
+    if (token_is(token, "for"))
+        return 0;
+    if (token_is(token, "]") || token_is(token, ")"))
+        return contexts >> 1;
+    if (token_is(token, "("))
+        return contexts << 1 | (contexts & 1) | (cast_type(previous) != TYPE_COUNT);
+    return token_is(token, "[") ? contexts << 1 : contexts;
+}
+
+/* In an index expression, `2e+1` is twice e and one more. */
+static size_t scan_in_index(const char *text, struct token *token)
+{
+    size_t digits = strspn(text, DIGITS);
+    if (digits == 0 || tolower((unsigned char)text[digits]) != 'e' ||
+        isdigit((unsigned char)text[digits + 1]))
+        return token_scan(text, token);
+    token->kind = TOKEN_INTEGER;
+    return digits;
+}
+
+const struct token *tokens_split(const struct node *node, bool has_value, struct arena *arena)
+{
+    uint64_t contexts = has_value;
     struct token *tokens = NULL;
     size_t count = 0;
     for (size_t at = 0; count == 0 || tokens[count - 1].kind != TOKEN_END;) {
+        struct token token = {TOKEN_END, NULL, NOWHERE, isspace((unsigned char)node->text[at])};
         while (isspace((unsigned char)node->text[at]))
             at++;
-        struct token token = {TOKEN_END, NULL, NOWHERE};
-        size_t length = node->text[at] ? token_scan(node->text + at, &token) : 0;
+        size_t length = node->text[at]
+                            ? (contexts & 1 ? token_scan : scan_in_index)(node->text + at, &token)
+                            : 0;
         if (!token.text)
             token.text = memcpy(arena_allocate(arena, length + 1, 1), node->text + at, length);
         token.place = node_place(node, at, length);
+        contexts = contexts_after(contexts, &token, count > 0 ? tokens[count - 1].text : "");
         tokens = grow(tokens, count, sizeof *tokens);
         tokens[count++] = token;
         at += length;
@@ -131,5 +160,21 @@ const char *tokens_join(const struct token *first, const struct token *last, con
     char *end = stpcpy(text, first->text);
     for (const struct token *token = first + 1; token <= last; token++)
         end = stpcpy(stpcpy(end, separator), token->text);
+    return text;
+}
+
+const char *tokens_text(const struct token *first, const struct token *last, struct arena *arena)
+{
+    size_t length = 1;
+    for (const struct token *token = first; token <= last; token++)
+        length += strlen(token->text) + 1;
+    char *text = arena_allocate(arena, length, 1);
+    char *end = stpcpy(text, first->text);
+    for (const struct token *token = first + 1; token <= last; token++) {
+        /* A pasted sign that is spelt as a word needs spaces that the sign did not. */
+        bool is_apart = token->follows_space || is_word(token->text, strlen(token->text)) ||
+                        is_word(token[-1].text, strlen(token[-1].text));
+        end = stpcpy(stpcpy(end, is_apart ? " " : ""), token->text);
+    }
     return text;
 }

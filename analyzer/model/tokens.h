@@ -17,10 +17,14 @@ struct token {
     enum token_kind kind;
     const char *text; /* a pasted symbol such as ≤ has its ASCII spelling */
     struct place place;
+    bool follows_space;
 };
 
-/* Gives the tokens of a text node, which the arena owns. The last is a TOKEN_END. */
-const struct token *tokens_split(const struct node *node, struct arena *arena);
+/*
+ * Gives the tokens of a text node, which the arena owns. The last is a TOKEN_END. Only where the
+ * text `has_value`, and there outside subscripts and conditions, is `2e-1` a decimal number.
+ */
+const struct token *tokens_split(const struct node *node, bool has_value, struct arena *arena);
 
 /* Gives the length of the token at `text`. Sets its kind and, for a sign, its text. */
 size_t token_scan(const char *text, struct token *token);
@@ -30,6 +34,9 @@ bool token_is(const struct token *token, const char *symbol);
 /* The texts from `first` through `last`, with `separator` between them. */
 const char *tokens_join(const struct token *first, const struct token *last, const char *separator,
                         struct arena *arena);
+
+/* The same, with a space where the text had any. */
+const char *tokens_text(const struct token *first, const struct token *last, struct arena *arena);
 
 /* Whether all of `text` is one name. */
 bool is_name(const char *text);

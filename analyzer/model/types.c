@@ -22,3 +22,11 @@ enum value_type type_named(const char *name)
         type++;
     return type;
 }
+
+enum value_type cast_type(const char *name)
+{
+    if (strncmp(name, SATURATING, strlen(SATURATING)) != 0)
+        return type_named(name);
+    enum value_type type = type_named(name + strlen(SATURATING));
+    return type != TYPE_COUNT && !type_facts[type].is_float ? type : TYPE_COUNT;
+}

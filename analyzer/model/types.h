@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#define SATURATING "sat_" /* before an integer type's name */
+
 enum value_type {
     TYPE_I8,
     TYPE_U8,
@@ -30,5 +32,8 @@ extern const struct type_facts type_facts[TYPE_COUNT];
 
 /* Gives TYPE_COUNT if no type has this name. */
 enum value_type type_named(const char *name);
+
+/* The type that `i8` or `sat_i8` converts to, or TYPE_COUNT if the name is no cast's. */
+enum value_type cast_type(const char *name);
 
 #endif

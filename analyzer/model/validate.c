@@ -6,10 +6,6 @@
 
 #include <strings.h>
 
-enum {
-    MOST_WARNINGS = 20
-};
-
 static isl_stat add_if_inhabited(isl_basic_set *piece, void *context)
 {
     isl_set **kept = context;
@@ -21,7 +17,7 @@ static isl_stat add_if_inhabited(isl_basic_set *piece, void *context)
 }
 
 /* isl calls a piece unbounded even if it has no integer point. */
-static bool is_bounded(isl_set *set)
+bool is_bounded(isl_set *set)
 {
     if (isl_set_is_bounded(set))
         return true;
@@ -132,7 +128,7 @@ bool check_one_to_one(struct loader *loader, const struct equation *equation)
                  "%s%s is defined twice by this equation: for [%s] = %s and %s", witness.sizes,
                  element, names, first, second);
     report_remedy(loader->diagnostics,
-                  "give each step of a sum or an update its own element, as in "
+                  "write '+=' for a sum, or give each step of an update its own element, as in "
                   "S[i,k] = S[i,k-1] + x[i,k]");
     witness_close(&witness);
     return false;
@@ -147,8 +143,8 @@ static bool report_overlap(struct loader *loader, const struct equation *earlier
             isl_set_intersect(isl_set_copy(earlier->elements), isl_set_copy(later->elements))))
         return false;
     report_error(loader->diagnostics, later->place, "%s%s is defined twice, by equations %d and %d",
-                 witness.sizes, witness_element(&witness, later->variable), earlier->number,
-                 later->number);
+                 witness.sizes, witness_element(&witness, later->variable), earlier->file_number,
+                 later->file_number);
     report_remedy(loader->diagnostics, "narrow the condition of one, or add a subscript for each "
                                        "version of the value");
     witness_close(&witness);
@@ -189,13 +185,13 @@ static int compare_by_variable(const void *a, const void *b)
     return order ? order : first->number - second->number;
 }
 
-void join_equations(struct loader *loader)
+void join_equations(struct loader *loader, const bool *chosen)
 {
     struct model *model = loader->model;
     const struct equation **sorted = allocate((size_t)model->equation_count, sizeof *sorted);
     int count = 0;
     for (int i = 0; i < model->equation_count && !loader->has_unsure_sizes; i++)
-        if (model->equations[i].elements)
+        if (model->equations[i].elements && (!chosen || chosen[i]))
             sorted[count++] = &model->equations[i];
     qsort(sorted, (size_t)count, sizeof *sorted, compare_by_variable);
     for (int first = 0, end = 0; first < count; first = end) {
@@ -203,6 +199,7 @@ void join_equations(struct loader *loader)
             end++;
         int errors = loader->diagnostics->errors;
         int position = sorted[first]->variable->position;
+        isl_set_free(model->variables[position].elements);
         model->variables[position].elements = join(loader, sorted + first, end - first);
         loader->is_faulty[position] |= loader->diagnostics->errors > errors;
     }
@@ -221,8 +218,10 @@ static void check_read(struct loader *loader, struct dependence *dependence)
     report_error(loader->diagnostics, dependence->reference->place, "%s%s reads %s, which %s",
                  witness.sizes, reader, witness_element(&witness, variable),
                  variable->is_input ? "is not among the inputs" : "no equation defines");
-    report_remedy(loader->diagnostics, "%s, or narrow this equation's condition",
-                  variable->is_input ? "widen the input" : "define it");
+    report_remedy(loader->diagnostics,
+                  "%s, or narrow this equation's condition, or give such reads a value with "
+                  "'outside: {%s: 0}'",
+                  variable->is_input ? "widen the input" : "define it", variable->name);
     witness_close(&witness);
     /* No schedule is to blame for the time of a value that does not exist. */
     dependence->reads =

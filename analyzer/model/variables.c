@@ -1,8 +1,22 @@
 /* Parses the lines that define variables, and declares those with their ranks and types. */
 #include "base/suggest.h"
 #include "model/loader.h"
+#include "model/operators.h"
 
 #include <string.h>
+
+/* sign = "=" | "+=" | REDUCER "=" */
+static bool parse_sign(struct parser *parser, struct line *line)
+{
+    if (parser_accept(parser, "+=")) {
+        line->reducer = reducer_find("+");
+        return true;
+    }
+    if (parser->next->kind != TOKEN_END && token_is(parser->next + 1, "="))
+        line->reducer = reducer_find(parser->next->text);
+    parser->next += line->reducer != NULL;
+    return parser_accept(parser, "=");
+}
 
 static bool parse_parts(struct parser *parser, struct line *line, bool has_value)
 {
@@ -10,7 +24,7 @@ static bool parse_parts(struct parser *parser, struct line *line, bool has_value
     if (!line->element)
         return false;
     if (has_value) {
-        if (!parser_accept(parser, "=")) {
+        if (!parse_sign(parser, line)) {
             parser_complain(parser, "'='");
             return false;
         }
@@ -35,7 +49,7 @@ struct line parse_line(struct loader *loader, const struct node *node, bool has_
     }
     if (!node_expect(node, NODE_TEXT, has_value ? "an equation" : "an input", loader->diagnostics))
         return line;
-    struct parser parser = loader_parser(loader, node);
+    struct parser parser = (has_value ? loader_value_parser : loader_parser)(loader, node);
     if (!parse_parts(&parser, &line, has_value))
         line.element = NULL;
     return line;
@@ -105,7 +119,7 @@ static bool check_declaration(struct loader *loader, const struct line *line, bo
                       "give the input another name, and copy it with an equation of its own");
         return false;
     }
-    if (element->operand_count == 0 && parameter_position(loader->model, variable->name) >= 0) {
+    if (element->operand_count == 0 && is_size(loader->model, variable->name)) {
         report_error(loader->diagnostics, element->token->place,
                      "%s is a parameter, so a scalar cannot have that name", variable->name);
         return false;
@@ -143,30 +157,54 @@ static void offer_name(const struct loader *loader, struct variable *variable, i
     for (int i = 0; i < variable->rank; i++)
         if (variable->indices[i] && strcmp(variable->indices[i], name) == 0)
             return;
-    if (!variable->indices[subscript] && parameter_position(loader->model, name) < 0)
+    if (!variable->indices[subscript] && !is_size(loader->model, name))
         variable->indices[subscript] = name;
+}
+
+static void make_up_names(struct loader *loader, struct variable *variable)
+{
+    static const char *const usual[] = {"i", "j", "k", "l", "m", "n"};
+    for (int j = 0; j < variable->rank; j++)
+        for (size_t n = 0; !variable->indices[j]; n++)
+            offer_name(loader, variable, j,
+                       n < COUNT_OF(usual) ? usual[n]
+                                           : arena_format(&loader->model->arena, "i%zu", n));
 }
 
 /* Takes the names that the lines use, and makes up the rest. */
 static void name_indices(struct loader *loader, const struct line *lines, int count)
 {
-    static const char *const usual[] = {"i", "j", "k", "l", "m", "n"};
     struct model *model = loader->model;
     for (int i = 0; i < count; i++)
         for (int j = 0; lines[i].element && j < lines[i].element->operand_count; j++)
             if (lines[i].element->operands[j]->kind == SYNTAX_NAME)
                 offer_name(loader, lines[i].variable, j,
                            lines[i].element->operands[j]->token->text);
-    for (int i = 0; i < model->variable_count; i++) {
-        struct variable *variable = &model->variables[i];
-        for (int j = 0; j < variable->rank; j++)
-            for (size_t n = 0; !variable->indices[j]; n++)
-                offer_name(loader, variable, j,
-                           n < COUNT_OF(usual) ? usual[n] : arena_format(&model->arena, "i%zu", n));
-    }
+    for (int i = 0; i < model->variable_count; i++)
+        make_up_names(loader, &model->variables[i]);
 }
 
-static enum value_type read_type(struct loader *loader, const struct node *node)
+struct variable *declare_partials(struct loader *loader, const struct variable *result,
+                                  const char *suffix, const char *const *summed, int summed_count)
+{
+    struct model *model = loader->model;
+    struct token name = {.text = arena_format(&model->arena, "%s_%s", result->name, suffix),
+                         .place = result->place};
+    while (name_table_find(&loader->variable_table, name.text) >= 0)
+        name.text = arena_format(&model->arena, "%s_", name.text);
+    struct variable *partials = declare(loader, &name, false);
+    partials->is_partial = true;
+    partials->type = result->type;
+    partials->rank = result->rank + summed_count;
+    partials->indices = loader_allocate(loader, partials->rank, sizeof *partials->indices);
+    for (int i = partials->rank; i-- > 0;)
+        offer_name(loader, partials, i,
+                   i < result->rank ? result->indices[i] : summed[i - result->rank]);
+    make_up_names(loader, partials);
+    return partials;
+}
+
+enum value_type read_type(struct loader *loader, const struct node *node)
 {
     const char *names[TYPE_COUNT];
     for (int type = 0; type < TYPE_COUNT; type++)
@@ -197,12 +235,15 @@ void declare_variables(struct loader *loader, const struct node *root, struct li
                        int input_count, int count)
 {
     struct model *model = loader->model;
-    model->variables = loader_allocate(loader, count, sizeof *model->variables);
-    loader->variable_names = loader_allocate(loader, count, sizeof *loader->variable_names);
-    loader->is_faulty = loader_allocate(loader, count, sizeof *loader->is_faulty);
+    int room = 2 * count; /* a reduction declares two */
+    model->variables = loader_allocate(loader, room, sizeof *model->variables);
+    loader->variable_names = loader_allocate(loader, room, sizeof *loader->variable_names);
+    loader->is_faulty = loader_allocate(loader, room, sizeof *loader->is_faulty);
+    loader->reduced = loader_allocate(loader, room, sizeof *loader->reduced);
     for (int i = 0; i < count; i++)
         declare_line(loader, &lines[i], i < input_count);
     name_indices(loader, lines, count);
     read_types(loader, root);
     read_roles(loader, root);
+    read_outside(loader, node_find(root, "outside"));
 }

@@ -20,6 +20,15 @@ struct replacer {
 /* A right side, which reads back as the same tree. `replacer` may be NULL. */
 char *write_value(const struct expr *expr, const struct replacer *replacer);
 
+/* The same, with each index replaced by the function of other `indices` at its position. */
+char *write_substituted(const struct expr *expr, __isl_keep isl_multi_aff *values,
+                        const char *const *indices);
+
+char *write_left_side(const struct equation *equation);
+
+/* `A[i,j]`, with the variable's own names for its subscripts. */
+char *write_variable(const struct variable *variable);
+
 /* An index expression, without spaces around its signs. */
 char *write_index(const struct expr *expr);
 
@@ -40,14 +49,20 @@ char *write_condition(__isl_keep isl_set *set, const char *const *indices);
  * The model as YAML, with `mappings` as its mappings, after the comment that its file starts with.
  *
  * It may be an altered copy, or made from nothing. What is read is its name, parameters,
- * `assume_text` and `input_texts`, each equation's `text`, and each variable's name, type and
- * roles. An assignment without rules is written from its `map`, for which its variable needs
- * `rank`, `indices` and `elements`.
+ * fixed values, functions, `assume_text`, `input_texts`, `written_texts` or else each equation's
+ * `text`, and each variable's name, type and roles. An assignment without rules is written from its
+ * `map`, for which its variable needs `rank`, `indices` and `elements`.
  */
 char *model_write(const struct model *model, const struct mapping *mappings, int mapping_count);
 
 /* "lazy(2)" or "pipeline(0)". The caller frees it. */
 char *write_scheme(struct scheme scheme, int processor_rank);
 bool schemes_equal(struct scheme a, struct scheme b);
+
+/*
+ * A shallow copy for model_write, to be altered: the model in the core language, in which
+ * `assume` holds each fixed value to what it is. The arena owns what is new.
+ */
+struct model model_core(const struct model *model, struct arena *arena);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct writer {
     FILE *out;
@@ -56,7 +57,7 @@ static void print_reference(struct writer writer, const struct expr *expr)
     fputs(expr->text, writer.out);
     if (expr->operand_count == 0)
         return;
-    writer.is_index = true;
+    writer.is_index = expr->kind == EXPR_REFERENCE;
     fputc('[', writer.out);
     print_operands(writer, expr);
     fputc(']', writer.out);
@@ -74,6 +75,7 @@ static void print_rounded(struct writer writer, const struct expr *expr)
 static void print_operation(struct writer writer, const struct expr *expr)
 {
     const char *text = expr->kind == EXPR_CAST    ? type_facts[expr->type].name
+                       : expr->kind == EXPR_CALL  ? expr->text
                        : expr->kind == EXPR_EQUAL ? "=="
                                                   : operator_text(expr->kind);
     if (operator_precedence(expr->kind) == PRECEDENCE_ATOM) {
@@ -98,6 +100,7 @@ static void print_node(struct writer writer, const struct expr *expr)
         fputs(expr->text, writer.out);
         break;
     case EXPR_REFERENCE:
+    case EXPR_LOOKUP:
         print_reference(writer, expr);
         break;
     case EXPR_NEGATE:
@@ -144,4 +147,50 @@ char *write_value(const struct expr *expr, const struct replacer *replacer)
 char *write_index(const struct expr *expr)
 {
     return write_tree(expr, NULL, true);
+}
+
+char *write_left_side(const struct equation *equation)
+{
+    struct expr element = {
+        .kind = EXPR_REFERENCE,
+        .text = equation->variable->name,
+        .operand_count = equation->variable->rank,
+        .operands = equation->subscripts,
+    };
+    return write_value(&element, NULL);
+}
+
+struct substitution {
+    isl_multi_aff *values;
+    const char *const *indices;
+};
+
+static char *substitute_index(const struct expr *expr, void *context)
+{
+    const struct substitution *substitution = context;
+    if (expr->kind != EXPR_INDEX)
+        return NULL;
+    isl_aff *value = isl_multi_aff_get_at(substitution->values, expr->position);
+    char *plain = write_aff(value, substitution->indices);
+    char *text = format(strpbrk(plain, "+-* ") ? "(%s)" : "%s", plain);
+    free(plain);
+    isl_aff_free(value);
+    return text;
+}
+
+char *write_substituted(const struct expr *expr, isl_multi_aff *values, const char *const *indices)
+{
+    return write_value(
+        expr, &(struct replacer){substitute_index, &(struct substitution){values, indices}});
+}
+
+char *write_variable(const struct variable *variable)
+{
+    struct memo memo;
+    FILE *out = memo_open(&memo);
+    fputs(variable->name, out);
+    for (int i = 0; i < variable->rank; i++)
+        fprintf(out, "%c%s%s", i ? ',' : '[', variable->indices[i],
+                i + 1 == variable->rank ? "]" : "");
+    return memo_close(&memo);
 }

@@ -272,9 +272,63 @@ static void put_types(yaml_emitter_t *out, const struct model *model)
         return;
     open_map(out, "types", FLOW);
     for (int i = 0; i < model->variable_count; i++)
-        if (model->variables[i].type != common)
+        if (model->variables[i].type != common && !model->variables[i].is_partial)
             put_pair(out, model->variables[i].name, type_facts[model->variables[i].type].name);
     close_map(out);
+}
+
+static void put_sizes(yaml_emitter_t *out, const char *key, const struct parameter *sizes,
+                      int count)
+{
+    if (count == 0)
+        return;
+    open_map(out, key, FLOW);
+    for (int i = 0; i < count; i++) {
+        put(out, sizes[i].name);
+        put_taken(out, format("%" PRId64, sizes[i].value));
+    }
+    close_map(out);
+}
+
+static void put_function(yaml_emitter_t *out, const struct user_function *function)
+{
+    open_map(out, function->name, BLOCK);
+    open_map(out, "arguments", FLOW);
+    for (int i = 0; i < function->argument_count; i++)
+        put_pair(out, function->argument_names[i], type_facts[function->argument_types[i]].name);
+    close_map(out);
+    put_pair(out, "type", type_facts[function->type].name);
+    put(out, "cycles");
+    put_taken(out, format("%" PRId64, function->cycles));
+    if (function->value_text)
+        put_pair(out, "value", function->value_text);
+    if (function->code)
+        put_pair(out, "code", function->code);
+    close_map(out);
+}
+
+static void put_functions(yaml_emitter_t *out, const struct model *model)
+{
+    if (model->function_count == 0)
+        return;
+    open_map(out, "functions", BLOCK);
+    for (int i = 0; i < model->function_count; i++)
+        put_function(out, &model->functions[i]);
+    close_map(out);
+}
+
+static void put_outside(yaml_emitter_t *out, const struct model *model)
+{
+    int count = 0;
+    for (int i = 0; i < model->variable_count; i++) {
+        if (!model->variables[i].outside)
+            continue;
+        if (count++ == 0)
+            open_map(out, "outside", FLOW);
+        put_pair(out, model->variables[i].name, model->variables[i].outside);
+    }
+    if (count > 0)
+        close_map(out);
 }
 
 static void put_constants(yaml_emitter_t *out, const struct model *model)
@@ -315,6 +369,7 @@ static void put_equations(yaml_emitter_t *out, const struct model *model)
         close_list(out);
     }
     put_constants(out, model);
+    put_outside(out, model);
     open_list(out, "outputs", FLOW);
     for (int i = 0; i < model->variable_count; i++)
         if (model->variables[i].is_output)
@@ -322,7 +377,9 @@ static void put_equations(yaml_emitter_t *out, const struct model *model)
     close_list(out);
     put_state(out, model);
     open_list(out, "equations", BLOCK);
-    for (int i = 0; i < model->equation_count; i++)
+    for (int i = 0; i < model->written_count; i++)
+        put(out, model->written_texts[i]);
+    for (int i = 0; model->written_count == 0 && i < model->equation_count; i++)
         put(out, model->equations[i].text);
     close_list(out);
 }
@@ -332,17 +389,12 @@ static void put_model(yaml_emitter_t *out, const struct model *model,
 {
     open_map(out, NULL, BLOCK);
     put_pair(out, "name", model->name);
-    if (model->parameter_count > 0) {
-        open_map(out, "parameters", FLOW);
-        for (int i = 0; i < model->parameter_count; i++) {
-            put(out, model->parameters[i].name);
-            put_taken(out, format("%" PRId64, model->parameters[i].value));
-        }
-        close_map(out);
-    }
+    put_sizes(out, "parameters", model->parameters, model->parameter_count);
+    put_sizes(out, "fixed", model->fixed, model->fixed_count);
     if (model->assume_text)
         put_pair(out, "assume", model->assume_text);
     put_types(out, model);
+    put_functions(out, model);
     put_equations(out, model);
     if (mapping_count > 0) {
         open_map(out, "mappings", BLOCK);
@@ -380,4 +432,33 @@ char *model_write(const struct model *model, const struct mapping *mappings, int
     emit(&out, &event, yaml_stream_end_event_initialize(&event));
     yaml_emitter_delete(&out);
     return memo_close(&memo);
+}
+
+/* `assume`, or what its absence means, and an equality for each fixed value. */
+static const char *pinned_assumptions(const struct model *model, struct arena *arena)
+{
+    const char *pins = "";
+    for (int i = 0; i < model->fixed_count; i++)
+        pins = arena_format(arena, "%s%s = %" PRId64 " and ", pins, model->fixed[i].name,
+                            model->fixed[i].value);
+    if (model->assume_text)
+        return arena_format(arena, "%s(%s)", pins, model->assume_text);
+    for (int i = 0; i < model->parameter_count; i++)
+        pins = arena_format(arena, "%s%s >= 1 and ", pins, model->parameters[i].name);
+    return arena_format(arena, "%.*s", (int)(strlen(pins) - strlen(" and ")), pins);
+}
+
+struct model model_core(const struct model *model, struct arena *arena)
+{
+    struct model core = *model;
+    core.written_count = 0;
+    if (model->fixed_count > 0)
+        core.assume_text = pinned_assumptions(model, arena);
+    core.variables = arena_allocate(arena, (size_t)model->variable_count, sizeof *core.variables);
+    for (int i = 0; i < model->variable_count; i++) {
+        core.variables[i] = model->variables[i];
+        core.variables[i].is_partial = false;
+        core.variables[i].outside = NULL;
+    }
+    return core;
 }

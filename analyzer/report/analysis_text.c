@@ -189,7 +189,7 @@ static void print_dependences(struct page *page)
                   (const char *[]){"eq", "reference", "kind", "emitted", "peak", "peak", heading});
     for (int i = 0; i < page->model->dependence_count && (i < MOST_ROWS || page->is_verbose); i++) {
         const struct dependence_figures *figures = &page->analysis->figures->dependences[i];
-        table_add(&table, "%d", page->model->dependences[i].equation->number);
+        table_add(&table, "%d", page->model->dependences[i].equation->file_number);
         table_add(&table, "%s", page->model->dependences[i].text);
         table_take(&table, kind_text(page->analysis->dependences[i].kind));
         table_take(&table, count_cell(figures->emitted));
@@ -223,7 +223,8 @@ static void print_geometry(const struct page *page, int which)
         "emission set", "utilization set", "its vertices", "receivers hold", "emitter holds"};
     const struct dependence *dependence = &page->model->dependences[which];
     const struct dependence_analysis *own = &page->analysis->dependences[which];
-    fprintf(page->out, "\n%s in equation %d\n", dependence->text, dependence->equation->number);
+    fprintf(page->out, "\n%s in equation %d\n", dependence->text,
+            dependence->equation->file_number);
     for (int i = 0; i < ASPECT_COUNT; i++) {
         print_lines(page->out, labels[i],
                     own->geometry[i] ? own->geometry[i] : "(too hard; try --effort)\n");

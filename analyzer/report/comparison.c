@@ -17,10 +17,10 @@ void comparison_print_heading(const struct model *model, FILE *out)
     char *name = text_printable(model->name);
     fputs(name, out);
     free(name);
-    for (int i = 0; i < model->parameter_count; i++) {
-        isl_val *value = isl_val_int_from_si(model->ctx, model->parameters[i].value);
+    for (int i = 0; model_size(model, i); i++) {
+        isl_val *value = isl_val_int_from_si(model->ctx, model_size(model, i)->value);
         char *size = text_count(value);
-        fprintf(out, "%s %s = %s", i == 0 ? " at" : ",", model->parameters[i].name, size);
+        fprintf(out, "%s %s = %s", i == 0 ? " at" : ",", model_size(model, i)->name, size);
         free(size);
         isl_val_free(value);
     }
@@ -108,7 +108,7 @@ static void print_dependences(const struct model *model, const struct figures *f
                                            "emitter peak"});
     for (int i = 0; i < model->dependence_count; i++) {
         const struct dependence_figures *own = &figures->dependences[i];
-        table_add(&table, "%d", model->dependences[i].equation->number);
+        table_add(&table, "%d", model->dependences[i].equation->file_number);
         table_add(&table, "%s", model->dependences[i].text);
         table_take(&table, count_cell(own->emitted, INT_MAX));
         table_take(&table, count_cell(own->peak, INT_MAX));

@@ -187,9 +187,9 @@ static void print_line(const struct front_page *page, const struct point *point,
 {
     const struct setup *setup = &page->exploration->problem.setup;
     print_cell(out, setup->model->name, ',');
-    for (int i = 0; i < setup->model->parameter_count; i++)
-        fprintf(out, "%s%s=%" PRId64, i ? " " : "", setup->model->parameters[i].name,
-                setup->model->parameters[i].value);
+    for (int i = 0; model_size(setup->model, i); i++)
+        fprintf(out, "%s%s=%" PRId64, i ? " " : "", model_size(setup->model, i)->name,
+                model_size(setup->model, i)->value);
     fputc(',', out);
     print_cell(out, setup->target->name, ',');
     fprintf(out, "%s,", page->is_lccp ? "on" : "off");

@@ -14,15 +14,22 @@ json_object *json_integer(isl_val *value)
     return number;
 }
 
+static json_object *size_entries(const struct parameter *sizes, int count)
+{
+    json_object *entries = json_object_new_object();
+    for (int i = 0; i < count; i++)
+        json_object_object_add(entries, sizes[i].name, json_object_new_int64(sizes[i].value));
+    return entries;
+}
+
 json_object *json_report(const struct model *model)
 {
-    json_object *parameters = json_object_new_object();
-    for (int i = 0; i < model->parameter_count; i++)
-        json_object_object_add(parameters, model->parameters[i].name,
-                               json_object_new_int64(model->parameters[i].value));
     json_object *report = json_object_new_object();
     json_object_object_add(report, "model", json_object_new_string(model->name));
-    json_object_object_add(report, "parameters", parameters);
+    json_object_object_add(report, "parameters",
+                           size_entries(model->parameters, model->parameter_count));
+    if (model->fixed_count > 0)
+        json_object_object_add(report, "fixed", size_entries(model->fixed, model->fixed_count));
     return report;
 }
 
@@ -45,7 +52,7 @@ static json_object *dependence_entries(const struct model *model, const struct f
         const struct dependence_figures *own = &figures->dependences[i];
         json_object *entry = json_object_new_object();
         json_object_object_add(entry, "equation",
-                               json_object_new_int(dependence->equation->number));
+                               json_object_new_int(dependence->equation->file_number));
         json_object_object_add(entry, "reference", json_object_new_string(dependence->text));
         json_object_object_add(entry, "emitted", json_integer(own->emitted));
         json_object_object_add(entry, "peak", json_integer(own->peak));

@@ -65,7 +65,7 @@ static json_object *edge_entry(struct lccp_edge edge)
 {
     json_object *entry = json_object_new_object();
     const struct equation *equation = edge.dependence->equation;
-    json_object_object_add(entry, "equation", json_object_new_int(equation->number));
+    json_object_object_add(entry, "equation", json_object_new_int(equation->file_number));
     add_text(entry, "reader", equation->variable->name);
     add_text(entry, "reference", edge.dependence->text);
     add_text(entry, "class", edge_class_names[edge.class]);

@@ -103,7 +103,7 @@ static void print_space(const struct legal_space *space, enum grain grain, FILE 
                 grain_names[grain]);
         for (int i = 0; i < space->conflict_count; i++)
             fprintf(out, "  %s in equation %d\n", space->conflict[i]->text,
-                    space->conflict[i]->equation->number);
+                    space->conflict[i]->equation->file_number);
         return;
     }
     struct wording wording = word_space(space, grain);
@@ -171,7 +171,7 @@ static json_object *conflict_json(const struct legal_space *space)
     for (int i = 0; i < space->conflict_count; i++) {
         json_object *entry = json_object_new_object();
         json_object_object_add(entry, "equation",
-                               json_object_new_int(space->conflict[i]->equation->number));
+                               json_object_new_int(space->conflict[i]->equation->file_number));
         json_object_object_add(entry, "reference",
                                json_object_new_string(space->conflict[i]->text));
         json_object_array_add(array, entry);

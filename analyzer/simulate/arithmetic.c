@@ -3,10 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    MOST_OPERANDS = 3,
-};
-
 static bool is_true(struct number a)
 {
     return type_facts[a.type].is_float ? a.real != 0 : a.bits != 0;
@@ -168,12 +164,45 @@ static struct number operate(const struct expr *expr, struct number a, struct nu
     return number_from_bits(a.type, integer_operation(expr->kind, a, b));
 }
 
+/* A table is a box, so its first and last elements have the least and greatest subscripts. */
+static struct number look_up(const struct expr *expr, const struct number *operands,
+                             const struct data *data)
+{
+    const struct tuples *elements = &data->values->elements[expr->position];
+    const int64_t *least = tuple_at(elements, 0);
+    const int64_t *most = tuple_at(elements, elements->count - 1);
+    int64_t subscripts[MOST_OPERANDS];
+    for (int i = 0; i < expr->operand_count; i++) {
+        int64_t wanted = (int64_t)number_convert(operands[i], TYPE_I64).bits;
+        subscripts[i] = wanted < least[i] ? least[i] : wanted > most[i] ? most[i] : wanted;
+    }
+    uint32_t value = 0;
+    values_find(data->values, &data->values->model->variables[expr->position], subscripts, &value);
+    return data->numbers[value];
+}
+
+static struct number call(const struct user_function *function, struct number *arguments,
+                          struct computation *computation)
+{
+    for (int i = 0; i < function->argument_count; i++)
+        arguments[i] = number_convert(arguments[i], function->argument_types[i]);
+    struct computation inner = *computation;
+    inner.operands = arguments;
+    struct number result = arithmetic_evaluate(function->value, &inner);
+    computation->by_zero = inner.by_zero;
+    return number_convert(result, function->type);
+}
+
 static struct number evaluate_operation(const struct expr *expr, struct computation *computation)
 {
     struct number operands[MOST_OPERANDS] = {0};
     for (int i = 0; i < expr->operand_count; i++)
         operands[i] = arithmetic_evaluate(expr->operands[i], computation);
     switch (expr->kind) {
+    case EXPR_LOOKUP:
+        return look_up(expr, operands, computation->data);
+    case EXPR_CALL:
+        return call(expr->callee, operands, computation);
     case EXPR_CAST:
         return number_convert(operands[0], expr->type);
     case EXPR_SELECT:

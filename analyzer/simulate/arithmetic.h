@@ -5,12 +5,12 @@
 #ifndef PARE_SIMULATE_ARITHMETIC_H
 #define PARE_SIMULATE_ARITHMETIC_H
 
-#include "model/model.h"
-#include "simulate/number.h"
+#include "simulate/data.h"
 
 /* What the names of a right side stand for in one computation. */
 struct computation {
     const struct model *model;
+    const struct data *data; /* for its tables */
     const int64_t *indices;
     const struct number *operands; /* by dependence of the equation */
     const struct expr *by_zero;    /* becomes the first integer division by zero, if there is one */

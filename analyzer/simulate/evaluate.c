@@ -69,7 +69,7 @@ static void report_division(struct evaluation *evaluation, uint32_t value, const
     char *name = value_name(evaluation->data->values, value);
     report_error(evaluation->diagnostics, expr->place,
                  "equation %d divides an integer by zero when it computes %s",
-                 equation_of(evaluation, value)->number, name);
+                 equation_of(evaluation, value)->file_number, name);
     report_remedy(evaluation->diagnostics,
                   "change the inputs, or guard the divisor itself: a / select(b != 0, b, 1)");
     free(name);
@@ -86,6 +86,7 @@ static bool compute(struct evaluation *evaluation, uint32_t value)
         evaluation->operands[i] = data->numbers[reads[i]];
     struct computation computation = {
         .model = data->values->model,
+        .data = data,
         .indices = tuple_at(&data->values->instances[origin.equation].indices, origin.instance),
         .operands = evaluation->operands,
     };
@@ -194,10 +195,30 @@ static void warn_of_misfits(struct evaluation *evaluation, struct misfits misfit
     free(name);
 }
 
+/* Whether each function that a tree calls has a value, after a message if not. */
+static bool check_calls(const struct expr *expr, struct diagnostics *diagnostics)
+{
+    for (int i = 0; i < expr->operand_count; i++) {
+        if (!check_calls(expr->operands[i], diagnostics))
+            return false;
+    }
+    if (expr->kind != EXPR_CALL || expr->callee->value)
+        return true;
+    report_error(diagnostics, expr->callee->place,
+                 "the function %s has no 'value', and eval does not run C", expr->text);
+    report_remedy(diagnostics, "say under 'value' what it computes, or run the program that "
+                               "'pare generate' writes");
+    return false;
+}
+
 bool data_evaluate(struct data *data, struct diagnostics *diagnostics)
 {
     const struct values *values = data->values;
     const struct model *model = values->model;
+    for (int i = 0; i < model->equation_count; i++) {
+        if (!check_calls(model->equations[i].value, diagnostics))
+            return false;
+    }
     struct evaluation evaluation = {
         .data = data,
         .diagnostics = diagnostics,

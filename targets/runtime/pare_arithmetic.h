@@ -151,6 +151,12 @@ static inline int64_t pare_mod_i64(int64_t a, int64_t b)
     return a % b < 0 ? a % b + b : a % b;
 }
 
+/* How far a subscript is from the first of a table's `count`, once it is clamped to those. */
+static inline int64_t pare_position(int64_t subscript, int64_t first, int64_t count)
+{
+    return pare_min_i64(pare_max_i64(subscript, first), first + count - 1) - first;
+}
+
 /* A float as an integer: truncated, saturated, and 0 for NaN. */
 #define PARE_DEFINE_FLOAT(name, type)                                                              \
     PARE_DEFINE_CHOICES(name, type)                                                                \

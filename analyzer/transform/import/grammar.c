@@ -40,7 +40,7 @@ static struct syntax *parse_nested(struct nest *nest, struct syntax *(*parse)(st
 static struct syntax *renamed(struct nest *nest, struct syntax *syntax, const char *text)
 {
     struct token *token = arena_allocate(&nest->arena, 1, sizeof *token);
-    *token = (struct token){TOKEN_INTEGER, text, syntax->token->place};
+    *token = (struct token){.kind = TOKEN_INTEGER, .text = text, .place = syntax->token->place};
     syntax->token = token;
     return syntax;
 }

@@ -82,7 +82,8 @@ static int add_token(struct lexer *lexer, enum token_kind kind, const char *text
 {
     struct c_file *file = lexer->file;
     file->tokens = grow(file->tokens, (size_t)file->count, sizeof *file->tokens);
-    file->tokens[file->count] = (struct token){kind, text, locate(lexer, text)};
+    file->tokens[file->count] =
+        (struct token){.kind = kind, .text = text, .place = locate(lexer, text)};
     return file->count++;
 }
 

@@ -107,6 +107,8 @@ static int compare_forms(const struct application *a, const struct application *
     int order = (int)a->kind - (int)b->kind;
     if (order == 0)
         order = (int)a->term->expr->type - (int)b->term->expr->type;
+    if (order == 0) /* which table or function */
+        order = a->term->expr->position - b->term->expr->position;
     for (int i = 0; order == 0 && i < a->term->operand_count; i++)
         order = a->operands[i]->family->number - b->operands[i]->family->number;
     return order;

@@ -38,19 +38,21 @@ static struct model *read_back(const struct run *run, char *text)
 
 static char *equations_text(const struct model *model, const struct rewriting *rewriting)
 {
-    struct model draft = *model;
+    struct arena arena = {0};
+    struct model draft = model_core(model, &arena);
     draft.equation_count = rewriting->line_count;
     draft.equations = rewriting->lines;
+    const struct variable *variables = draft.variables;
     draft.variables = allocate((size_t)model->variable_count + (size_t)rewriting->temporary_count,
                                sizeof *draft.variables);
-    memcpy(draft.variables, model->variables,
-           (size_t)model->variable_count * sizeof *draft.variables);
+    memcpy(draft.variables, variables, (size_t)model->variable_count * sizeof *draft.variables);
     for (int i = 0; i < rewriting->temporary_count; i++)
         draft.variables[draft.variable_count++] = (struct variable){
             .name = rewriting->temporaries[i]->name, .type = rewriting->temporaries[i]->type};
     char *text = model_write(&draft, model->mappings,
                              rewriting->temporary_count > 0 ? 0 : model->mapping_count);
     free(draft.variables);
+    arena_free(&arena);
     return text;
 }
 

@@ -129,7 +129,7 @@ static struct expr *regroup(struct arena *arena, const struct expr *expr)
 char *regrouped_text(const struct model *model)
 {
     struct arena arena = {0};
-    struct model draft = *model;
+    struct model draft = model_core(model, &arena);
     draft.equations =
         arena_allocate(&arena, (size_t)model->equation_count, sizeof *draft.equations);
     for (int i = 0; i < model->equation_count; i++) {

@@ -190,21 +190,10 @@ static const char *line_text(struct arena *arena, const char *left, const struct
     return text;
 }
 
-static char *left_side(const struct equation *equation)
-{
-    struct expr element = {
-        .kind = EXPR_REFERENCE,
-        .text = equation->variable->name,
-        .operand_count = equation->variable->rank,
-        .operands = equation->subscripts,
-    };
-    return write_value(&element, NULL);
-}
-
 const char *equation_text(struct arena *arena, const struct equation *equation,
                           const struct expr *value)
 {
-    char *left = left_side(equation);
+    char *left = write_left_side(equation);
     const char *text = line_text(arena, left, value, written_condition(equation->text));
     free(left);
     return text;
@@ -300,7 +289,7 @@ static void write_equation(struct rewriter *rewriter, const struct statement *st
         add_line(rewriter->result, equation->text);
         return;
     }
-    char *left = left_side(equation);
+    char *left = write_left_side(equation);
     write_variants(rewriter, statement, left);
     free(left);
     if (!rewriter->is_too_large)

@@ -11,7 +11,7 @@
 #include "transform/lccp/operations.h"
 
 enum {
-    MOST_TERM_OPERANDS = 3
+    MOST_TERM_OPERANDS = MOST_OPERANDS
 };
 
 struct family {

@@ -27,10 +27,10 @@ all: $(BUILD)/host $(BUILD)/node
 endif
 
 $(BUILD)/node: $(BUILD)/node_main.o $(BUILD)/node.o $(BUILD)/bus.o $(POSIX)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -lm -o $@
 
 $(BUILD)/host: $(BUILD)/host-host.o $(BUILD)/host-bus.o $(POSIX) $(DRIVER)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -lm -o $@
 
 $(BUILD)/host-%.o: %.c $(HEADERS)
 	$(COMPILE) -DPARE_IS_HOST -c $< -o $@
@@ -41,7 +41,7 @@ $(BUILD)/arm-%.o: %.c $(HEADERS)
 
 $(BUILD)/node.elf: $(BUILD)/arm-node.o $(BUILD)/arm-bus.o $(BUILD)/arm-board.o board.ld
 	$(CROSS)gcc $(CROSS_CFLAGS) -nostartfiles -T board.ld -Wl,--gc-sections \
-	    -Wl,--defsym=allocated_bytes=$(ALLOCATED_BYTES) $(filter %.o,$^) -lm -o $@
+	    -Wl,--defsym=allocated_bytes=$(ALLOCATED_BYTES) $(filter %.o,$^) $(BOARD_LDLIBS) -lm -o $@
 
 .PHONY: cortex-m
 cortex-m: $(BUILD)/node.elf

@@ -5,4 +5,4 @@ LAUNCH = $(BUILD)/program
 all: $(BUILD)/program
 
 $(BUILD)/program: $(BUILD)/main.o $(BUILD)/$(NAME)_run.o $(DRIVER)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -lm -o $@

@@ -45,7 +45,7 @@ $(BUILD)/%.o: %.c $(HEADERS)
 	$(COMPILE) -c $< -o $@
 
 # Other flags than last time rebuild everything.
-$(BUILD)/flags: export PARE_FLAGS = $(COMPILE) $(LDFLAGS) $(CHOICES)
+$(BUILD)/flags: export PARE_FLAGS = $(COMPILE) $(LDFLAGS) $(LDLIBS) $(CHOICES)
 $(BUILD)/flags: always
 	@mkdir -p $(BUILD)
 	@printf '%s\n' "$$PARE_FLAGS" | cmp -s - $@ || printf '%s\n' "$$PARE_FLAGS" >$@

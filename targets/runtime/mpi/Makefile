@@ -42,4 +42,4 @@ $(BUILD)/main.o: main.c $(HEADERS)
 	$(MPICC) $(STRICT) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
 $(BUILD)/program: $(BUILD)/main.o $(BUILD)/node.o $(DRIVER)
-	$(MPICC) $(CFLAGS) $(LDFLAGS) $^ $(RPATH) -lm -o $@
+	$(MPICC) $(CFLAGS) $(LDFLAGS) $^ $(RPATH) $(LDLIBS) -lm -o $@

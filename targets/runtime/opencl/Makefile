@@ -22,4 +22,4 @@ $(BUILD)/device.o: device.c $(HEADERS)
 	$(COMPILE) $(OPENCL_CFLAGS) -c $< -o $@
 
 $(BUILD)/host: $(BUILD)/host.o $(BUILD)/device.o $(DRIVER)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(OPENCL_LIBS) -lm -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(OPENCL_LIBS) $(LDLIBS) -lm -o $@
