@@ -2,13 +2,12 @@
 
 import os
 import re
-import resource
 import subprocess
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-PARE = ROOT / "build" / "pare"
+from bench.timing import PARE, ROOT, cost_of
+
 RUNS = 7
 TARGET = "name: host\nkind: cluster\nprocessors: 1\nmemory: 1 GiB\nreserved: 0\n"
 
@@ -36,13 +35,6 @@ def milliseconds(folder: Path, output: str, *choices: str | Path) -> float:
     return min(map(int, re.findall(r"^microseconds: (\d+)", said, re.MULTILINE))) / 1e3
 
 
-def cpu_seconds(*words: str | Path) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(*words)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def main() -> None:
     print("| Model | Sizes | Without (ms) | With LCCP (ms) | Time saved | `pare lccp` (CPU s) |")
     print("|---|---|--:|--:|--:|--:|")
@@ -58,7 +50,7 @@ def main() -> None:
             once = milliseconds(folder, "once.txt", *model, "--mapping=by-rows", "--lccp")
             if (folder / "plain.txt").read_bytes() != (folder / "once.txt").read_bytes():
                 raise SystemExit(f"{name}: the results with and without LCCP differ")
-            seconds = cpu_seconds(PARE, "lccp", *model, "-o", folder / "once.yaml")
+            seconds = cost_of(PARE, "lccp", *model, "-o", folder / "once.yaml").cpu_seconds
         where = ", ".join(f"{key} = {size}" for key, size in sizes.items())
         saved = 1 - once / plain
         print(f"| {name} | {where} | {plain:.2f} | {once:.2f} | {saved:.0%} | {seconds:.2f} |")

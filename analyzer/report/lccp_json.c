@@ -21,6 +21,16 @@ static void add_text(json_object *object, const char *key, const char *text)
     json_object_object_add(object, key, text ? json_object_new_string(text) : NULL);
 }
 
+static json_object *formula_entry(struct formula formula)
+{
+    if (!formula.text)
+        return NULL;
+    json_object *entry = json_object_new_object();
+    add_text(entry, "text", formula.text);
+    add_text(entry, "isl", formula.isl);
+    return entry;
+}
+
 static json_object *temporary_entry(const struct lccp_figures *figures, int position)
 {
     const struct model *model = figures->lccp->model;
@@ -108,8 +118,8 @@ json_object *lccp_json(const struct lccp_figures *figures)
     json_object *report = json_report(lccp->model);
     json_object_object_add(report, "operations", before_and_after(figures->operations));
     json_object *formulas = json_object_new_object();
-    add_text(formulas, "before", figures->formulas[STAGE_BEFORE]);
-    add_text(formulas, "after", figures->formulas[STAGE_AFTER]);
+    json_object_object_add(formulas, "before", formula_entry(figures->formulas[STAGE_BEFORE]));
+    json_object_object_add(formulas, "after", formula_entry(figures->formulas[STAGE_AFTER]));
     json_object_object_add(report, "formulas", formulas);
     json_object *temporaries = json_object_new_array();
     for (int i = 0; i < lccp->temporary_count; i++)

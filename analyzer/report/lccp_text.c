@@ -24,7 +24,7 @@ static void print_operations(const struct lccp_figures *figures, FILE *out)
     struct table table = {.alignment = "lrl"};
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
         const char *formula =
-            figures->formulas[stage] ? figures->formulas[stage] : "(no short formula)";
+            figures->formulas[stage].text ? figures->formulas[stage].text : "(no short formula)";
         table_add(&table, "%s", stages[stage]);
         table_take(&table, text_count(figures->operations[stage]));
         table_add(&table, "%s", model->parameter_count > 0 ? formula : "");

@@ -31,12 +31,13 @@ static bool is_permutation(isl_map *moves)
 enum edge_class edge_classify(const struct spacetime *spacetime,
                               const struct dependence *dependence)
 {
-    if (dependence->variable->is_input)
-        return CLASS_BROADCAST;
     isl_map *homes = spacetime->processors[dependence->variable->position];
+    if (!homes)
+        return dependence->variable->is_constant ? CLASS_LOCAL : CLASS_BROADCAST;
+    isl_map *emitters = spacetime->emitters[dependence->variable->position];
     isl_map *readers = isl_map_range_factor_domain(spacetime_reads(spacetime, dependence));
     isl_map *moves =
-        isl_map_apply_range(isl_map_reverse(isl_map_copy(homes)), isl_map_copy(readers));
+        isl_map_apply_range(isl_map_reverse(isl_map_copy(emitters)), isl_map_copy(readers));
     enum edge_class class = isl_map_is_subset(readers, homes)    ? CLASS_LOCAL
                             : !isl_map_is_single_valued(readers) ? CLASS_BROADCAST
                             : is_shift(moves)                    ? CLASS_SHIFT

@@ -5,10 +5,10 @@
 #include "analysis/spacetime.h"
 
 enum edge_class {
-    CLASS_LOCAL,       /* each reader's processor has computed the value */
+    CLASS_LOCAL,       /* each reader's processor has the value already */
     CLASS_SHIFT,       /* each value moves by one and the same vector */
     CLASS_PERMUTATION, /* the reader's coordinates are the producer's in another order */
-    CLASS_BROADCAST,   /* an input, or some value has readers on several processors */
+    CLASS_BROADCAST,   /* from the host, or some value has readers on several processors */
     CLASS_GENERAL,
     CLASS_COUNT,
 };

@@ -1,5 +1,6 @@
 #include "transform/lccp/extension.h"
 
+#include "model/allocation.h"
 #include "model/write.h"
 #include "transform/lccp/geometry.h"
 #include "transform/lccp/placement.h"
@@ -16,7 +17,6 @@ enum {
 struct rule_maker {
     struct arena *arena;
     const struct variable *variable;
-    uint64_t replicated; /* a bit for each coordinate that is "*" */
     struct assignment *assignment;
 };
 
@@ -38,6 +38,7 @@ static struct expr **add_rule(const struct rule_maker *maker, isl_set *elements,
     struct rule *rule = &maker->assignment->rules[maker->assignment->rule_count++];
     rule->text =
         arena_format(maker->arena, "%s%s%s", element, *condition ? " for " : "", condition);
+    rule->replicated = maker->assignment->replicated;
     rule->coordinates = arena_allocate(maker->arena, (size_t)rank + 1, sizeof *rule->coordinates);
     free(element);
     free(condition);
@@ -63,11 +64,7 @@ static isl_stat add_piece(isl_set *elements, isl_multi_aff *vector, void *contex
 /* One coordinate as a formula, which may be a min or max; NULL if there is none. */
 static char *write_coordinate(isl_map *vectors, int position, const struct variable *variable)
 {
-    unsigned later = (unsigned)(isl_map_dim(vectors, isl_dim_out) - position - 1);
-    isl_map *own =
-        isl_map_project_out(isl_map_copy(vectors), isl_dim_out, (unsigned)position + 1, later);
-    isl_pw_multi_aff *function =
-        fewest_pieces(isl_map_project_out(own, isl_dim_out, 0, (unsigned)position));
+    isl_pw_multi_aff *function = fewest_pieces(one_coordinate(vectors, position));
     isl_pw_aff *coordinate = isl_pw_multi_aff_get_at(function, 0);
     char *text = write_pw_aff(coordinate, variable->indices);
     isl_pw_aff_free(coordinate);
@@ -90,14 +87,15 @@ static bool add_single_rule(const struct rule_maker *maker, isl_map *vectors)
     return true;
 }
 
-/* Gives an assignment its rules, from its map. */
+/* Replaces an assignment's map by rules. */
 static void make_rules(struct rule_maker maker)
 {
     struct assignment *assignment = maker.assignment;
-    isl_map *vectors = isl_map_copy(assignment->map);
+    isl_map *vectors = assignment->map;
+    assignment->map = NULL;
     int rank = isl_map_dim(vectors, isl_dim_out);
     for (unsigned i = 0; i < (unsigned)rank; i++)
-        if (maker.replicated >> i & 1)
+        if (has_axis(assignment->replicated, (int)i))
             vectors =
                 isl_map_fix_si(isl_map_eliminate(vectors, isl_dim_out, i, 1), isl_dim_out, i, 0);
     isl_pw_multi_aff *function = fewest_pieces(isl_map_copy(vectors));
@@ -105,10 +103,6 @@ static void make_rules(struct rule_maker maker)
     assignment->rules = arena_allocate(maker.arena, (size_t)pieces + 1, sizeof *assignment->rules);
     if (pieces == 1 || pieces > MOST_JOINED_PIECES || !add_single_rule(&maker, vectors))
         isl_pw_multi_aff_foreach_piece(function, add_piece, &maker);
-    for (int i = 0; i < assignment->rule_count; i++)
-        for (int j = 0; j < rank; j++)
-            if (maker.replicated >> j & 1)
-                assignment->rules[i].coordinates[j] = expr_of_text(maker.arena, "*");
     isl_pw_multi_aff_free(function);
     isl_map_free(vectors);
 }
@@ -175,8 +169,10 @@ static void inherit_schemes(const struct extension *extension, struct mapping *m
         int reader = dependence->equation->variable->position;
         struct scheme scheme = mapping->schemes[dependence->variable->position];
         if (extension->is_temporary[reader] && scheme.is_lazy &&
+            !dependence->variable->is_constant &&
             scheme.period_rank >= mapping->schemes[reader].period_rank)
-            mapping->schemes[reader] = scheme;
+            mapping->schemes[reader] =
+                (struct scheme){.is_lazy = true, .period_rank = scheme.period_rank};
     }
 }
 
@@ -184,21 +180,14 @@ struct mapping mapping_extend(const struct extension *extension, const struct ma
 {
     const struct model *model = extension->model;
     struct mapping mapping = carry_over(extension, old);
-    uint64_t *replicated = allocate((size_t)model->variable_count, sizeof *replicated);
-    temporaries_place(extension, &mapping, replicated);
+    temporaries_place(extension, &mapping);
     for (int i = 0; i < model->variable_count; i++) {
         if (!extension->is_temporary[i])
             continue;
-        struct rule_maker maker = {extension->arena, &model->variables[i], 0,
-                                   &mapping.schedules[i]};
-        make_rules(maker);
-        maker.replicated = replicated[i];
-        maker.assignment = &mapping.allocations[i];
-        make_rules(maker);
-        mapping.schedules[i].map = isl_map_free(mapping.schedules[i].map);
-        mapping.allocations[i].map = isl_map_free(mapping.allocations[i].map);
+        const struct variable *variable = &model->variables[i];
+        make_rules((struct rule_maker){extension->arena, variable, &mapping.schedules[i]});
+        make_rules((struct rule_maker){extension->arena, variable, &mapping.allocations[i]});
     }
-    free(replicated);
     append_turns(extension, &mapping);
     inherit_schemes(extension, &mapping);
     return mapping;

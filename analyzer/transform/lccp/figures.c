@@ -11,7 +11,7 @@
 
 /* The work of a job (see base/effort.h): the model is ready, and must not wait long for figures. */
 enum {
-    MOST_WORK = 20000000,
+    MOST_WORK = 30000000,
     MOST_FORMULA_WORK = 5000000,
     MOST_FORMULA_BYTES = 600,
 };
@@ -60,8 +60,8 @@ static isl_val *broadcasts_of(const struct spacetime *spacetime, const char *nam
             model.dependences[model.dependence_count++] = spacetime->model->dependences[i];
     struct spacetime alone = *spacetime;
     alone.model = &model;
-    bool is_input = model.dependence_count > 0 && model.dependences->variable->is_input;
-    isl_val *count = tally_value(&alone, is_input ? TALLY_INPUT_BROADCASTS : TALLY_BROADCASTS);
+    isl_val *count = isl_val_add(tally_value(&alone, TALLY_INPUT_BROADCASTS),
+                                 tally_value(&alone, TALLY_BROADCASTS));
     free(model.dependences);
     return count;
 }
@@ -219,14 +219,14 @@ static isl_val *count_all(const struct model *model, isl_set_list *sets)
 static void write_formula(void *context, int stage, FILE *answer)
 {
     const struct model *model = ((const struct lccp_figures *)context)->models[stage];
-    isl_pw_qpolynomial *function = isl_pw_qpolynomial_gist_params(operations_function(model),
-                                                                  isl_set_copy(model->assumptions));
-    char *text = isl_pw_qpolynomial_to_str(function);
+    struct formula_scope scope = {.assumptions = model->assumptions, .unit = 1};
+    struct formula formula = formula_of_count(operations_function(model), &scope);
     struct channel channel = channel_writing(answer);
-    if (text && strlen(text) <= MOST_FORMULA_BYTES)
-        pass_text(&channel, &text);
-    free(text);
-    isl_pw_qpolynomial_free(function);
+    if (formula.text && strlen(formula.text) <= MOST_FORMULA_BYTES) {
+        pass_text(&channel, &formula.text);
+        pass_text(&channel, &formula.isl);
+    }
+    formula_free(formula);
 }
 
 static void find_formulas(struct lccp_figures *figures, const struct limits *limits)
@@ -237,7 +237,8 @@ static void find_formulas(struct lccp_figures *figures, const struct limits *lim
     jobs_run(jobs, STAGE_COUNT, limits, "counting operations");
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
         struct channel channel = channel_reading(&jobs[stage], figures->lccp->model->ctx);
-        pass_text(&channel, &figures->formulas[stage]);
+        pass_text(&channel, &figures->formulas[stage].text);
+        pass_text(&channel, &figures->formulas[stage].isl);
         free(jobs[stage].answer);
     }
 }
@@ -296,8 +297,8 @@ void lccp_figures_free(struct lccp_figures *figures)
         isl_val_free(figures->values[i]);
     }
     free_stages(figures->operations);
-    free(figures->formulas[STAGE_BEFORE]);
-    free(figures->formulas[STAGE_AFTER]);
+    formula_free(figures->formulas[STAGE_BEFORE]);
+    formula_free(figures->formulas[STAGE_AFTER]);
     free(figures->iterations);
     free(figures->values);
     free(figures->effects);

@@ -2,6 +2,7 @@
 #ifndef PARE_TRANSFORM_LCCP_FIGURES_H
 #define PARE_TRANSFORM_LCCP_FIGURES_H
 
+#include "count/formula/formula.h"
 #include "plan/plan.h"
 #include "transform/lccp/edges.h"
 #include "transform/lccp/lccp.h"
@@ -39,11 +40,11 @@ struct mapping_effect {
 struct lccp_figures {
     const struct model *models[STAGE_COUNT];
     const struct lccp *lccp;
-    isl_val *operations[STAGE_COUNT]; /* never NULL */
-    char *formulas[STAGE_COUNT];      /* of the operations, for people */
-    isl_val **iterations;             /* by temporary; never NULL */
-    isl_val **values;                 /* likewise */
-    struct mapping_effect *effects;   /* by mapping; NULL without mappings or temporaries */
+    isl_val *operations[STAGE_COUNT];     /* never NULL */
+    struct formula formulas[STAGE_COUNT]; /* of the operations: exact, or without texts */
+    isl_val **iterations;                 /* by temporary; never NULL */
+    isl_val **values;                     /* likewise */
+    struct mapping_effect *effects;       /* by mapping; NULL without mappings or temporaries */
 };
 
 /* `original` and `lccp` must outlive the result. */

@@ -211,6 +211,13 @@ double box_cells(isl_set *set, isl_set *sizes)
     return cells;
 }
 
+isl_map *one_coordinate(isl_map *map, int position)
+{
+    unsigned later = (unsigned)(isl_map_dim(map, isl_dim_out) - position - 1);
+    map = isl_map_project_out(isl_map_copy(map), isl_dim_out, (unsigned)position + 1, later);
+    return isl_map_project_out(map, isl_dim_out, 0, (unsigned)position);
+}
+
 bool equates(isl_map *map, int from, int to)
 {
     isl_map *equal =

@@ -30,6 +30,9 @@ __isl_give isl_set *typical_sizes(const struct model *model);
 /* The cells of the set's bounding box at these sizes. */
 double box_cells(__isl_take isl_set *set, __isl_keep isl_set *sizes);
 
+/* The map to one coordinate of its images. */
+__isl_give isl_map *one_coordinate(__isl_keep isl_map *map, int position);
+
 /* Whether coordinate `to` of each image is coordinate `from` of its point. */
 bool equates(__isl_keep isl_map *map, int from, int to);
 

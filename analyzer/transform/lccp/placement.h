@@ -4,12 +4,7 @@
 
 #include "transform/lccp/extension.h"
 
-/*
- * Sets the maps of each temporary's schedule, to the time of its first reader, and of its
- * allocation; the caller frees them. `replicated` gets, by variable, a bit for each processor
- * coordinate that is to be "*" in place of what the map says.
- */
-void temporaries_place(const struct extension *extension, struct mapping *mapping,
-                       uint64_t *replicated);
+/* Gives each temporary a schedule and an allocation without rules. The caller frees their maps. */
+void temporaries_place(const struct extension *extension, struct mapping *mapping);
 
 #endif

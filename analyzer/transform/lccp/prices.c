@@ -21,12 +21,12 @@ struct site site_open(const struct model *model, const struct mapping *mapping,
                         allocate((size_t)model->variable_count, sizeof(isl_map *))};
     struct spacetime *spacetime = mapping ? spacetime_new(model, mapping, GIVEN_SIZES) : NULL;
     for (int i = 0; i < model->variable_count; i++) {
-        if (model->variables[i].is_input)
-            continue;
-        isl_set *elements = set_at_sizes(isl_set_copy(model->variables[i].elements), model);
-        site.processors[i] =
-            spacetime ? isl_map_intersect_domain(isl_map_copy(spacetime->processors[i]), elements)
-                      : isl_map_from_domain(elements);
+        const struct variable *variable = &model->variables[i];
+        if (spacetime && spacetime->processors[i])
+            site.processors[i] = spacetime_homes(spacetime, variable);
+        else if (!variable->is_input)
+            site.processors[i] =
+                isl_map_from_domain(set_at_sizes(isl_set_copy(variable->elements), model));
     }
     spacetime_free(spacetime);
     return site;
@@ -103,10 +103,10 @@ static double most_on_one(isl_map *places)
     return number_of(count_largest_image(isl_map_reverse(places)));
 }
 
-static double cycles_per_byte(const struct target *target, const struct variable *variable)
+static double cycles_per_byte(const struct target *target, bool is_from_host)
 {
     int payload = target->bus.largest_payload;
-    double seconds = variable->is_input && target->host_bit_rate > 0
+    double seconds = is_from_host && target->host_bit_rate > 0
                          ? 8 / target->host_bit_rate
                          : frame_cost(&target->bus, payload).seconds / payload;
     return seconds > 0 && target->clock > 0 ? seconds * target->clock : DEFAULT_CYCLES_PER_BYTE;
@@ -124,7 +124,7 @@ static double sending_cycles(const struct site *site, const struct variable *var
                              isl_set *sent)
 {
     return number_of(count_points(sent)) * type_facts[variable->type].bytes *
-           cycles_per_byte(site->target, variable);
+           cycles_per_byte(site->target, !site->processors[variable->position]);
 }
 
 struct fetching {
@@ -155,7 +155,8 @@ static double fetching_cycles(const struct site *site, isl_map_list *operands, i
     isl_union_map *needed = isl_union_map_empty_ctx(site->model->ctx);
     for (int i = 0; i < isl_map_list_size(operands); i++) {
         isl_map *reads = isl_map_list_get_at(operands, i);
-        needed = isl_union_map_add_map(needed, needed_on(site, reads, places));
+        if (!variable_read(site->model, reads)->is_constant)
+            needed = isl_union_map_add_map(needed, needed_on(site, reads, places));
         isl_map_free(reads);
     }
     struct fetching fetching = {site, 0};

@@ -13,7 +13,7 @@ struct site {
     const struct model *model;
     const struct target *target;
     const bool *is_temporary; /* by variable */
-    /* By variable, { X[v] -> [p] } on its elements, after the fold; NULL for an input. */
+    /* By variable, { X[v] -> [p] } on its elements, after the fold; NULL for the host's inputs. */
     isl_map **processors;
 };
 
