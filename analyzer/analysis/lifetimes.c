@@ -1,5 +1,6 @@
 #include "analysis/lifetimes.h"
 
+#include "analysis/extremes.h"
 #include "count/count.h"
 #include "model/allocation.h"
 
@@ -69,7 +70,7 @@ static isl_map *latest(isl_map *times)
 {
     if (isl_map_plain_is_single_valued(times) == isl_bool_true)
         return times;
-    return tidy(isl_map_lexmax(times));
+    return tidy(strided_lexmax(times));
 }
 
 static isl_map *earliest(isl_map *times)

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <gmp.h>
+#include <malloc.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -79,5 +80,8 @@ static void free_limbs(void *limbs, size_t size)
 
 void effort_start(void)
 {
+    /* Arenas grow and shrink all the time; returning their pages each time is what costs most. */
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
     mp_set_memory_functions(allocate_limbs, resize_limbs, free_limbs);
 }

@@ -1,11 +1,11 @@
 #include "count/count.h"
 
 #include "base/memory.h"
-#include "count/polylib/audit.h"
+
 #include "count/sum.h"
 
-#include <barvinok/isl.h>
 #include <barvinok/options.h>
+#include <isl/space.h>
 
 isl_ctx *count_context_new(void)
 {
@@ -15,14 +15,31 @@ isl_ctx *count_context_new(void)
     return checked(isl_ctx_alloc_with_options(&barvinok_options_args, options));
 }
 
+static isl_stat add_up(isl_pw_qpolynomial *term, void *user)
+{
+    isl_pw_qpolynomial **total = user;
+    *total = isl_pw_qpolynomial_add(*total, term);
+    return isl_stat_ok;
+}
+
 isl_pw_qpolynomial *count_function(isl_set *set)
 {
-    set = isl_set_coalesce(set);
-    isl_map *points = isl_map_from_range(isl_set_copy(set));
-    isl_pw_qpolynomial *count = isl_set_card(set);
-    audit_count(points, count);
-    isl_map_free(points);
-    return count;
+    if (!set)
+        return NULL;
+    isl_space *sizes = isl_space_params(isl_set_get_space(set));
+    unsigned count = (unsigned)isl_space_dim(sizes, isl_dim_param);
+    isl_pw_qpolynomial_list *sum = isl_pw_qpolynomial_list_alloc(isl_set_get_ctx(set), 0);
+    sum = count_images(sum, isl_map_from_range(isl_set_coalesce(set)));
+    isl_space *domain = isl_space_move_dims(isl_space_set_from_params(sizes), isl_dim_set, 0,
+                                            isl_dim_param, 0, count);
+    isl_pw_qpolynomial *total =
+        isl_pw_qpolynomial_from_qpolynomial(isl_qpolynomial_zero_on_domain(isl_space_copy(domain)));
+    if (isl_pw_qpolynomial_list_foreach(sum, add_up, &total) < 0)
+        total = isl_pw_qpolynomial_free(total);
+    isl_pw_qpolynomial_list_free(sum);
+    total = isl_pw_qpolynomial_reset_domain_space(total, domain);
+    total = isl_pw_qpolynomial_move_dims(total, isl_dim_param, 0, isl_dim_in, 0, count);
+    return isl_pw_qpolynomial_project_domain_on_params(total);
 }
 
 isl_val *count_value(isl_pw_qpolynomial *count)

@@ -1,124 +1,27 @@
 /*
- * Counting with barvinok, for each point of a map's domain. Two shapes are prepared first.
+ * Cuts a map into the convex pieces that barvinok counts best.
  *
  * A polytope that is only a few points thick is cut into slices. barvinok would give its count a
  * degree too many, in terms that cancel only by residues, and take longer about it.
  *
- * A block fold multiplies the processor by the block's length, and barvinok is slow to tell which
- * of the thin chambers that this gives have points. So it counts for any start of a block, which
- * has small coefficients, and the product is put in afterwards.
+ * Each floor is one more dimension to barvinok, and its time grows steeply with them. Where there
+ * are several, a coordinate with few values, such as a processor's, is taken value by value.
  */
+#include "count/convex.h"
 #include "count/count.h"
-#include "count/formula/pieces.h"
-#include "count/polylib/audit.h"
 
-#include <barvinok/isl.h>
+#include <isl/aff.h>
 #include <isl/constraint.h>
+#include <isl/ilp.h>
 #include <isl/space.h>
+#include <stdbool.h>
 
 enum {
-    LEAST_LARGE_STEP = 8,
     MOST_LAYERS = 4, /* in one direction */
     MOST_SLICES = 9,
+    MANY_FLOORS = 3,
+    MOST_CASES = 64,
 };
-
-struct rescaling {
-    isl_multi_val *steps; /* by domain dimension: what divides all its coefficients */
-    isl_basic_map *map;   /* with them divided, and without the constraints on the domain alone */
-};
-
-static bool bounds_image(isl_constraint *constraint, isl_basic_map *map)
-{
-    return isl_constraint_involves_dims(constraint, isl_dim_out, 0,
-                                        (unsigned)isl_basic_map_dim(map, isl_dim_out));
-}
-
-static isl_stat note_steps(isl_constraint *constraint, void *user)
-{
-    struct rescaling *scale = user;
-    for (int i = 0; i < isl_multi_val_size(scale->steps) && bounds_image(constraint, scale->map);
-         i++)
-        scale->steps = isl_multi_val_set_at(
-            scale->steps, i,
-            isl_val_gcd(isl_multi_val_get_at(scale->steps, i),
-                        isl_constraint_get_coefficient_val(constraint, isl_dim_in, i)));
-    isl_constraint_free(constraint);
-    return isl_stat_ok;
-}
-
-static isl_stat add_rescaled(isl_constraint *constraint, void *user)
-{
-    struct rescaling *scale = user;
-    if (!bounds_image(constraint, scale->map)) {
-        isl_constraint_free(constraint);
-        return isl_stat_ok;
-    }
-    for (int i = 0; i < isl_multi_val_size(scale->steps); i++)
-        constraint = isl_constraint_set_coefficient_val(
-            constraint, isl_dim_in, i,
-            isl_val_div(isl_constraint_get_coefficient_val(constraint, isl_dim_in, i),
-                        isl_multi_val_get_at(scale->steps, i)));
-    scale->map = isl_basic_map_add_constraint(scale->map, constraint);
-    return isl_stat_ok;
-}
-
-/* Gives false, and leaves nothing to free, if no step is large. */
-static bool rescale(isl_basic_map *map, struct rescaling *scale)
-{
-    if (isl_basic_map_dim(map, isl_dim_div) != 0)
-        return false;
-    scale->steps = isl_multi_val_zero(isl_space_domain(isl_basic_map_get_space(map)));
-    scale->map = isl_basic_map_universe(isl_basic_map_get_space(map));
-    isl_basic_map_foreach_constraint(map, note_steps, scale);
-    bool has_large = false;
-    for (int i = 0; i < isl_multi_val_size(scale->steps); i++) {
-        isl_val *step = isl_multi_val_get_at(scale->steps, i);
-        bool is_large = isl_val_cmp_si(step, LEAST_LARGE_STEP) >= 0;
-        scale->steps =
-            isl_multi_val_set_at(scale->steps, i, is_large ? step : isl_val_set_si(step, 1));
-        has_large |= is_large;
-    }
-    if (has_large) {
-        isl_basic_map_foreach_constraint(map, add_rescaled, scale);
-    } else {
-        isl_multi_val_free(scale->steps);
-        isl_basic_map_free(scale->map);
-    }
-    return has_large;
-}
-
-static isl_pw_qpolynomial *count_rescaled(isl_basic_map *map, struct rescaling scale)
-{
-    unsigned rank = (unsigned)isl_basic_map_dim(map, isl_dim_out);
-    isl_set *domain = isl_set_from_basic_set(isl_basic_map_domain(
-        isl_basic_map_drop_constraints_involving_dims(map, isl_dim_out, 0, rank)));
-    isl_multi_aff *stretch = isl_multi_aff_identity_on_domain_space(isl_set_get_space(domain));
-    stretch = isl_multi_aff_scale_multi_val(stretch, scale.steps);
-    struct pieces pieces = {0};
-    pieces_add_function(&pieces, isl_basic_map_card(scale.map));
-    for (struct piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
-        piece->domain = isl_set_preimage_multi_aff(piece->domain, isl_multi_aff_copy(stretch));
-        piece->domain = isl_set_intersect(piece->domain, isl_set_copy(domain));
-        piece->value = quasi_pullback(piece->value, stretch);
-    }
-    pieces_drop_empty(&pieces);
-    isl_pw_qpolynomial *count = pieces_function(pieces, isl_set_get_space(domain));
-    pieces_free(pieces);
-    isl_multi_aff_free(stretch);
-    isl_set_free(domain);
-    return count;
-}
-
-static isl_pw_qpolynomial *count_convex(isl_basic_map *map)
-{
-    struct rescaling scale;
-    isl_map *counted = isl_map_from_basic_map(isl_basic_map_copy(map));
-    isl_pw_qpolynomial *count =
-        rescale(map, &scale) ? count_rescaled(map, scale) : isl_basic_map_card(map);
-    audit_count(counted, count);
-    isl_map_free(counted);
-    return count;
-}
 
 struct faces {
     isl_basic_map *map;
@@ -199,10 +102,66 @@ static isl_pw_qpolynomial_list *add_slices(isl_pw_qpolynomial_list *sum, isl_bas
     return sum;
 }
 
+/* Whether some floor depends on a coordinate of the wrapped map. */
+static bool is_in_floor(isl_basic_set *pairs, int axis)
+{
+    bool is_in = false;
+    for (int i = 0; i < isl_basic_set_dim(pairs, isl_dim_div) && !is_in; i++) {
+        isl_aff *floor = isl_basic_set_get_div(pairs, i);
+        is_in = isl_aff_involves_dims(floor, isl_dim_in, (unsigned)axis, 1) == isl_bool_true;
+        isl_aff_free(floor);
+    }
+    return is_in;
+}
+
+/* The coordinate in a floor that has the fewest values, if those are at most `*count`; or -1. */
+static int narrowest_axis(isl_basic_set *pairs, int *count, isl_val **first)
+{
+    int narrowest = -1;
+    for (int axis = 0; axis < isl_basic_set_dim(pairs, isl_dim_set); axis++) {
+        if (!is_in_floor(pairs, axis))
+            continue;
+        isl_set *hull =
+            isl_set_from_basic_set(isl_basic_set_remove_divs(isl_basic_set_copy(pairs)));
+        isl_val *low = isl_set_dim_min_val(isl_set_copy(hull), axis);
+        isl_val *width = isl_val_sub(isl_set_dim_max_val(hull, axis), isl_val_copy(low));
+        if (isl_val_is_int(width) && isl_val_is_pos(width) && isl_val_cmp_si(width, *count) < 0) {
+            narrowest = axis;
+            *count = (int)isl_val_get_num_si(width) + 1;
+            isl_val_free(*first);
+            *first = isl_val_copy(low);
+        }
+        isl_val_free(low);
+        isl_val_free(width);
+    }
+    return narrowest;
+}
+
+static isl_pw_qpolynomial_list *add_cases(isl_pw_qpolynomial_list *sum, isl_basic_map *map,
+                                          int most_cases)
+{
+    if (isl_basic_map_dim(map, isl_dim_div) < MANY_FLOORS || isl_basic_map_is_empty(map))
+        return add_slices(sum, map, MOST_SLICES);
+    isl_basic_set *pairs = isl_basic_map_wrap(map);
+    isl_val *value = NULL;
+    int count = most_cases;
+    int axis = narrowest_axis(pairs, &count, &value);
+    if (axis < 0)
+        return add_slices(sum, isl_basic_set_unwrap(pairs), MOST_SLICES);
+    for (int i = 0; i < count; i++, value = isl_val_add_ui(value, 1)) {
+        isl_basic_set *one = isl_basic_set_fix_val(isl_basic_set_copy(pairs), isl_dim_set,
+                                                   (unsigned)axis, isl_val_copy(value));
+        sum = add_cases(sum, isl_basic_set_unwrap(one), most_cases / count);
+    }
+    isl_val_free(value);
+    isl_basic_set_free(pairs);
+    return sum;
+}
+
 static isl_stat add_images(isl_basic_map *piece, void *user)
 {
     isl_pw_qpolynomial_list **sum = user;
-    *sum = add_slices(*sum, piece, MOST_SLICES);
+    *sum = add_cases(*sum, piece, MOST_CASES);
     return *sum ? isl_stat_ok : isl_stat_error;
 }
 

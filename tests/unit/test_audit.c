@@ -5,11 +5,11 @@
 
 static void audit_halves(isl_ctx *ctx, const char *claim)
 {
-    isl_map *halves = isl_map_read_from_str(ctx, "{ [n] -> [k] : 0 <= 2k <= n }");
+    isl_basic_map *halves = isl_basic_map_read_from_str(ctx, "{ [n] -> [k] : 0 <= 2k <= n }");
     isl_pw_qpolynomial *count = isl_pw_qpolynomial_read_from_str(ctx, claim);
     audit_count(halves, count);
     isl_pw_qpolynomial_free(count);
-    isl_map_free(halves);
+    isl_basic_map_free(halves);
 }
 
 static void a_wrong_count_is_refuted(void **state)

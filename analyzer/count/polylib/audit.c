@@ -19,7 +19,7 @@ static struct limits audit_limits;
 static atomic_long *findings;
 
 struct case_file {
-    isl_map *map;
+    isl_basic_map *map;
     isl_pw_qpolynomial *count;
 };
 
@@ -35,15 +35,6 @@ void audit_start(const struct limits *limits)
 long audit_findings(enum finding finding)
 {
     return findings[finding];
-}
-
-static isl_stat take_away(isl_basic_map *piece, void *user)
-{
-    isl_pw_qpolynomial_list **difference = user;
-    *difference =
-        isl_pw_qpolynomial_list_add(*difference, isl_pw_qpolynomial_neg(ehrhart_count(piece)));
-    isl_basic_map_free(piece);
-    return *difference ? isl_stat_ok : isl_stat_error;
 }
 
 static isl_bool is_nonzero(isl_pw_qpolynomial_list *sum, int rank, isl_val_list **at)
@@ -75,26 +66,23 @@ static void examine(void *context, int item, FILE *answer)
 {
     (void)item;
     const struct case_file *file = context;
-    unsigned parameters = (unsigned)isl_map_dim(file->map, isl_dim_param);
-    isl_map *map = isl_map_move_dims(file->map, isl_dim_in, 0, isl_dim_param, 0, parameters);
-    isl_pw_qpolynomial *count = isl_map_dim(map, isl_dim_in) == (int)parameters
-                                    ? isl_pw_qpolynomial_from_range(file->count)
-                                    : file->count;
-    count = isl_pw_qpolynomial_move_dims(count, isl_dim_in, 0, isl_dim_param, 0, parameters);
-    map = isl_map_make_disjoint(isl_map_compute_divs(map));
-    isl_pw_qpolynomial_list *difference =
-        isl_pw_qpolynomial_list_from_pw_qpolynomial(isl_pw_qpolynomial_copy(count));
-    if (isl_map_foreach_basic_map(map, take_away, &difference) < 0)
+    isl_pw_qpolynomial *second = ehrhart_count(file->map);
+    if (!second)
         return;
+    isl_pw_qpolynomial_list *difference =
+        isl_pw_qpolynomial_list_from_pw_qpolynomial(isl_pw_qpolynomial_copy(file->count));
+    difference = isl_pw_qpolynomial_list_add(difference, isl_pw_qpolynomial_neg(second));
     isl_val_list *at = NULL;
-    isl_bool differs = is_nonzero(difference, isl_map_dim(map, isl_dim_in), &at);
+    isl_bool differs = is_nonzero(difference, isl_basic_map_dim(file->map, isl_dim_in), &at);
     if (differs >= 0)
-        fputc((int)(differs ? arbitrate(map, count, at) : FINDING_CONFIRMED), answer);
+        fputc((int)(differs ? arbitrate(isl_map_from_basic_map(file->map), file->count, at)
+                            : FINDING_CONFIRMED),
+              answer);
 }
 
-void audit_count(isl_map *map, isl_pw_qpolynomial *count)
+void audit_count(isl_basic_map *map, isl_pw_qpolynomial *count)
 {
-    if (!findings || !map || !count || isl_map_plain_is_empty(map))
+    if (!findings || !map || !count)
         return;
     struct case_file file = {map, count};
     struct job job = {.run = examine, .context = &file, .work = AUDIT_WORK};

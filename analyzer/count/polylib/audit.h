@@ -21,8 +21,8 @@ enum finding {
 /* From now on this process and its workers audit their counts. The limits must outlive them. */
 void audit_start(const struct limits *limits);
 
-/* Audits the sizes of a map's images, if auditing has started. */
-void audit_count(__isl_keep isl_map *map, __isl_keep isl_pw_qpolynomial *count);
+/* Audits the sizes of the images of a map without parameters, if auditing has started. */
+void audit_count(__isl_keep isl_basic_map *map, __isl_keep isl_pw_qpolynomial *count);
 
 /* How many counts have had this finding so far. */
 long audit_findings(enum finding finding);

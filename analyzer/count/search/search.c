@@ -6,7 +6,9 @@
 enum {
     FEW_FLOOR_VALUES = 4, /* a floor with fewer is decided by cuts */
     FEW_RESIDUES = 4,     /* a divisor up to this has its residues taken one by one */
-    ROOMY_RANK = 8,       /* from here on any divisor has, as vertices double with each dimension */
+    MANY_FLOORS = 8, /* with more, coordinates of FEW_POINTS values are fixed before any lift */
+    FEW_POINTS = 64,
+    ROOMY_RANK = 8, /* from here on any divisor has, as vertices double with each dimension */
 };
 
 struct search {
@@ -100,6 +102,18 @@ static void lift_floor(struct search *search, struct cell cell, int symbol,
     explore(search, cell);
 }
 
+/* A coordinate of the form with few values, such as a processor's under a cyclic fold; or NULL. */
+static form narrow_coordinate(const struct region *region, form a)
+{
+    for (int axis = 0; axis < region->rank; axis++) {
+        form coordinate = form_coordinate(region->rank, axis);
+        if (!number_is(a[1 + axis], 0) &&
+            compare(range_width(region_range(region, coordinate)), number_of(FEW_POINTS)) < 0)
+            return coordinate;
+    }
+    return NULL;
+}
+
 static void decide_floor(struct search *search, struct cell *cell, struct estimates *estimates,
                          int symbol)
 {
@@ -107,7 +121,13 @@ static void decide_floor(struct search *search, struct cell *cell, struct estima
     int rank = cell->region.rank;
     if (compare(range_width(parts.values), number_of(FEW_FLOOR_VALUES)) >= 0 &&
         rank < MOST_COORDINATES) {
-        lift_floor(search, *cell, symbol, parts);
+        form narrow = search->problem.floor_count > MANY_FLOORS
+                          ? narrow_coordinate(&cell->region, parts.rest)
+                          : NULL;
+        if (narrow)
+            enumerate(search, *cell, narrow);
+        else
+            lift_floor(search, *cell, symbol, parts);
         return;
     }
     number middle = ceiling_quotient(plus(parts.values.low, parts.values.high), number_of(2));

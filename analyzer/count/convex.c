@@ -1,0 +1,115 @@
+/*
+ * A block fold multiplies the processor by the block's length, and barvinok is slow to tell which
+ * of the thin chambers that this gives have points. So it counts for any start of a block, which
+ * has small coefficients, and the product is put in afterwards.
+ */
+#include "count/convex.h"
+
+#include "count/formula/pieces.h"
+#include "count/polylib/audit.h"
+
+#include <barvinok/isl.h>
+#include <isl/constraint.h>
+#include <isl/space.h>
+
+enum {
+    LEAST_LARGE_STEP = 8
+};
+
+struct rescaling {
+    isl_multi_val *steps; /* by domain dimension: what divides all its coefficients */
+    isl_basic_map *map;   /* with them divided, and without the constraints on the domain alone */
+};
+
+static bool bounds_image(isl_constraint *constraint, isl_basic_map *map)
+{
+    return isl_constraint_involves_dims(constraint, isl_dim_out, 0,
+                                        (unsigned)isl_basic_map_dim(map, isl_dim_out));
+}
+
+static isl_stat note_steps(isl_constraint *constraint, void *user)
+{
+    struct rescaling *scale = user;
+    for (int i = 0; i < isl_multi_val_size(scale->steps) && bounds_image(constraint, scale->map);
+         i++)
+        scale->steps = isl_multi_val_set_at(
+            scale->steps, i,
+            isl_val_gcd(isl_multi_val_get_at(scale->steps, i),
+                        isl_constraint_get_coefficient_val(constraint, isl_dim_in, i)));
+    isl_constraint_free(constraint);
+    return isl_stat_ok;
+}
+
+static isl_stat add_rescaled(isl_constraint *constraint, void *user)
+{
+    struct rescaling *scale = user;
+    if (!bounds_image(constraint, scale->map)) {
+        isl_constraint_free(constraint);
+        return isl_stat_ok;
+    }
+    for (int i = 0; i < isl_multi_val_size(scale->steps); i++)
+        constraint = isl_constraint_set_coefficient_val(
+            constraint, isl_dim_in, i,
+            isl_val_div(isl_constraint_get_coefficient_val(constraint, isl_dim_in, i),
+                        isl_multi_val_get_at(scale->steps, i)));
+    scale->map = isl_basic_map_add_constraint(scale->map, constraint);
+    return isl_stat_ok;
+}
+
+/* Gives false, and leaves nothing to free, if no step is large. */
+static bool rescale(isl_basic_map *map, struct rescaling *scale)
+{
+    if (isl_basic_map_dim(map, isl_dim_div) != 0)
+        return false;
+    scale->steps = isl_multi_val_zero(isl_space_domain(isl_basic_map_get_space(map)));
+    scale->map = isl_basic_map_universe(isl_basic_map_get_space(map));
+    isl_basic_map_foreach_constraint(map, note_steps, scale);
+    bool has_large = false;
+    for (int i = 0; i < isl_multi_val_size(scale->steps); i++) {
+        isl_val *step = isl_multi_val_get_at(scale->steps, i);
+        bool is_large = isl_val_cmp_si(step, LEAST_LARGE_STEP) >= 0;
+        scale->steps =
+            isl_multi_val_set_at(scale->steps, i, is_large ? step : isl_val_set_si(step, 1));
+        has_large |= is_large;
+    }
+    if (has_large) {
+        isl_basic_map_foreach_constraint(map, add_rescaled, scale);
+    } else {
+        isl_multi_val_free(scale->steps);
+        isl_basic_map_free(scale->map);
+    }
+    return has_large;
+}
+
+static isl_pw_qpolynomial *count_rescaled(isl_basic_map *map, struct rescaling scale)
+{
+    unsigned rank = (unsigned)isl_basic_map_dim(map, isl_dim_out);
+    isl_set *domain = isl_set_from_basic_set(isl_basic_map_domain(
+        isl_basic_map_drop_constraints_involving_dims(map, isl_dim_out, 0, rank)));
+    isl_multi_aff *stretch = isl_multi_aff_identity_on_domain_space(isl_set_get_space(domain));
+    stretch = isl_multi_aff_scale_multi_val(stretch, scale.steps);
+    struct pieces pieces = {0};
+    pieces_add_function(&pieces, isl_basic_map_card(scale.map));
+    for (struct piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+        piece->domain = isl_set_preimage_multi_aff(piece->domain, isl_multi_aff_copy(stretch));
+        piece->domain = isl_set_intersect(piece->domain, isl_set_copy(domain));
+        piece->value = quasi_pullback(piece->value, stretch);
+    }
+    pieces_drop_empty(&pieces);
+    isl_pw_qpolynomial *count = pieces_function(pieces, isl_set_get_space(domain));
+    pieces_free(pieces);
+    isl_multi_aff_free(stretch);
+    isl_set_free(domain);
+    return count;
+}
+
+isl_pw_qpolynomial *count_convex(isl_basic_map *map)
+{
+    struct rescaling scale;
+    isl_basic_map *counted = isl_basic_map_copy(map);
+    isl_pw_qpolynomial *count =
+        rescale(map, &scale) ? count_rescaled(map, scale) : isl_basic_map_card(map);
+    audit_count(counted, count);
+    isl_basic_map_free(counted);
+    return count;
+}
