@@ -144,7 +144,7 @@ static enum ending ending_of(const struct coverage *coverage, bool has_ended)
 {
     if (!has_ended)
         return was_interrupted() ? ENDING_INTERRUPTED : ENDING_TIMEOUT;
-    bool is_complete = coverage->screened == coverage->outlines &&
+    bool is_complete = coverage->lost_jobs == 0 && coverage->screened == coverage->outlines &&
                        coverage->pruned + coverage->evaluated == coverage->candidates;
     return is_complete ? ENDING_COMPLETE : ENDING_EFFORT;
 }

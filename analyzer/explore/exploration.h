@@ -25,6 +25,7 @@ struct coverage {
     double pruned;
     double evaluated;
     double failed;
+    int lost_jobs; /* whose worker died before it had listed or screened its part of the space */
 };
 
 /* A candidate that a worker gave up on, or died of. */

@@ -186,6 +186,8 @@ bool gather_rows(struct search *search)
     for (int i = 0; i < count; i++) {
         if (!search_wait(search, tasks[i]))
             return false;
+        enum outcome outcome = tasks[i]->job.outcome;
+        search->result->coverage.lost_jobs += outcome != OUTCOME_DONE && outcome != OUTCOME_OUT_OF_WORK;
     }
     take_answers(space, tasks, count, family_count);
     space_complete(space);

@@ -56,7 +56,7 @@ static struct mapping mapping_open(const struct hearing *hearing)
     mapping.keeps_results = candidate->screened.keeps_results;
     mapping.schemes = allocate((size_t)space->form.model->variable_count, sizeof(struct scheme));
     for (int i = 0; i < space->form.model->variable_count; i++)
-        mapping.schemes[i] = scheme_of_code(candidate->screened.schemes[i]);
+        mapping.schemes[i] = scheme_of_code(candidate->screened.schemes[i], mapping.processor_rank);
     return mapping;
 }
 

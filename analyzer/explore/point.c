@@ -3,7 +3,6 @@
 #include "base/effort.h"
 #include "budget/assessment.h"
 #include "count/count.h"
-#include "explore/schemes.h"
 #include "model/write.h"
 
 #include <inttypes.h>
@@ -122,14 +121,14 @@ static char *schemes_text(const struct model *model, const struct mapping *mappi
     struct memo memo;
     FILE *out = memo_open(&memo);
     for (int i = 0; i < model->variable_count; i++) {
-        int code = scheme_code(mapping->schemes[i]);
+        const struct scheme *schemes = mapping->schemes;
         int next = i + 1;
-        while (next < model->variable_count && scheme_code(mapping->schemes[next]) == 0)
+        while (next < model->variable_count && !schemes[next].is_lazy)
             next++;
-        if (code == 0)
+        if (!schemes[i].is_lazy)
             continue;
-        char *name = scheme_name(mapping->schemes[i]);
-        if (next < model->variable_count && scheme_code(mapping->schemes[next]) == code)
+        char *name = write_scheme(schemes[i], mapping->processor_rank);
+        if (next < model->variable_count && schemes_equal(schemes[next], schemes[i]))
             fprintf(out, "%s,", model->variables[i].name);
         else
             fprintf(out, "%s %s; ", model->variables[i].name, name);

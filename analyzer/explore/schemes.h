@@ -4,28 +4,29 @@
 
 #include "explore/problem.h"
 
+enum scheme_kind {
+    SCHEME_EAGER,
+    SCHEME_LAZY,
+    SCHEME_PERIODIC, /* lazy(K), for each K from 1 up */
+    SCHEME_PIPELINE,
+    SCHEME_PARTIAL, /* pipeline(A), for each axis A of two or more */
+    SCHEME_KIND_COUNT,
+};
+
+/* As a study writes them. */
+extern const char *const scheme_kind_names[SCHEME_KIND_COUNT];
+
+/* A scheme in one byte. That of `eager` is 0. */
+typedef uint8_t scheme_code;
+
 enum {
-    SCHEME_KIND_COUNT = 3,
-    MOST_SCHEMES = 2 * MOST_DIMENSIONS + 2,
+    MOST_SCHEMES = 2 * MOST_DIMENSIONS + 3,
 };
 
-struct scheme_kind {
-    const char *name; /* as a study writes it */
-    struct scheme scheme;
-    bool has_periods; /* it stands for one scheme for each K from 1 up */
-};
-
-extern const struct scheme_kind scheme_kinds[SCHEME_KIND_COUNT];
-
-/* Writes those that the problem allows under a schedule of that length, and gives their number. */
+/* Writes those that the problem allows under vectors of these lengths, and gives their number. */
 int schemes_list(const struct problem *problem, const struct variable *variable, int time_rank,
-                 struct scheme schemes[MOST_SCHEMES]);
+                 int processor_rank, scheme_code codes[MOST_SCHEMES]);
 
-/* A scheme as one small number, and back. */
-int scheme_code(struct scheme scheme);
-struct scheme scheme_of_code(int code);
-
-/* As a model file has it. The caller frees it. */
-char *scheme_name(struct scheme scheme);
+struct scheme scheme_of_code(scheme_code code, int processor_rank);
 
 #endif

@@ -4,44 +4,17 @@
  */
 #include "explore/screen.h"
 
-#include "explore/schemes.h"
-#include "explore/usage.h"
+#include "explore/screen_parts.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-/* The choice at `position` is that variable's scheme. The last one is 1 if results are kept. */
-struct option {
-    uint8_t code;
-    struct usage usage[2]; /* by sample */
-};
-
-struct choice {
-    int count;
-    struct option *options;
-};
-
 struct combination {
     uint8_t *picks; /* by choice: the option */
     struct scores guess;
     int beaten_by;
-};
-
-struct screen {
-    const struct space *space;
-    const struct samples *samples;
-    const struct totals *totals;
-    struct tariff tariff;
-    struct trace *traces[2];
-    struct meter *meters[2];
-    double cycles[2];
-
-    struct arena arena; /* for one outline */
-    struct outline outline;
-    int choice_count;
-    struct choice *choices;
 };
 
 struct screen *screen_new(const struct space *space, const struct samples *samples,
@@ -67,29 +40,33 @@ void screen_free(struct screen *screen)
     free(screen);
 }
 
-/* Nothing is sent, or the longer periods of the scheme before it were no different. */
-static bool adds_nothing(const struct choice *choice, const struct option *option)
+static bool is_new(const struct choice *choice, const struct option *option)
 {
-    if (choice->count == 0)
-        return false;
-    const struct option *last = &choice->options[choice->count - 1];
-    return option->usage[0].periods == 0 || (scheme_of_code(last->code).is_lazy &&
-                                             last->usage[0].periods == option->usage[0].periods);
+    for (int i = 0; i < choice->count; i++) {
+        if (choice->options[i].usage[0].fingerprint == option->usage[0].fingerprint)
+            return false;
+    }
+    return true;
 }
 
 static struct choice scheme_choice(struct screen *screen, const struct variable *variable)
 {
-    struct scheme schemes[MOST_SCHEMES];
+    scheme_code codes[MOST_SCHEMES];
+    int rank = screen->space->spreads[screen->outline.spread].rank;
     int count = schemes_list(screen->space->problem, variable,
-                             outline_time_rank(screen->space, screen->outline), schemes);
+                             outline_time_rank(screen->space, screen->outline), rank, codes);
     struct choice choice = {0,
                             arena_allocate(&screen->arena, (size_t)count, sizeof(struct option))};
     for (int i = 0; i < count; i++) {
         struct option *option = &choice.options[choice.count];
-        option->code = (uint8_t)scheme_code(schemes[i]);
+        option->code = codes[i];
         for (int j = 0; j < screen->samples->count; j++)
-            meter_reads(screen->meters[j], variable, schemes[i], &option->usage[j]);
-        choice.count += screen->samples->count == 0 ? i < 2 : !adds_nothing(&choice, option);
+            meter_reads(screen->meters[j], variable, scheme_of_code(codes[i], rank),
+                        &option->usage[j]);
+        choice.count += screen->samples->count == 0 ? i < 2 : is_new(&choice, option);
+        /* A variable that is never sent needs no scheme. */
+        if (screen->samples->count > 0 && option->usage[0].cargo.bytes == 0)
+            break;
     }
     return choice;
 }
@@ -101,16 +78,18 @@ static void add_output(const struct screen *screen, int sample, struct usage *su
     for (int i = 0; i < WATCHED_CELLS; i++)
         sum->held[i] += one->held[i];
     sum->most_held += one->most_held;
-    sum->route = ROUTE_RESULTS;
-    sum->bytes += one->bytes;
-    sum->seconds += one->seconds;
-    if (one->messages > 0 && one->signature == sum->signature)
-        sum->seconds = one->messages * tariff_guess(&screen->tariff, ROUTE_RESULTS,
+    struct cargo *all = &sum->cargo;
+    const struct cargo *own = &one->cargo;
+    all->route = ROUTE_RESULTS;
+    all->bytes += own->bytes;
+    all->seconds += own->seconds;
+    if (own->messages > 0 && own->signature == all->signature)
+        all->seconds = own->messages * tariff_guess(&screen->tariff, ROUTE_RESULTS,
                                                     screen->traces[sample]->processor_count,
-                                                    sum->bytes / one->messages);
-    sum->signature = one->signature;
-    sum->messages = fmax(sum->messages, one->messages);
-    sum->most_messages += one->most_messages;
+                                                    all->bytes / own->messages);
+    all->signature = own->signature;
+    all->messages = fmax(all->messages, own->messages);
+    all->most_messages += own->most_messages;
 }
 
 static struct choice results_choice(struct screen *screen)
@@ -132,152 +111,6 @@ static struct choice results_choice(struct screen *screen)
         }
     }
     return choice;
-}
-
-static const struct option *picked(const struct screen *screen, const uint8_t *picks, int choice)
-{
-    return &screen->choices[choice].options[picks[choice]];
-}
-
-/* What the first `count` choices of a combination add up to, on one sample. */
-struct sum {
-    double peak;
-    double own_peaks; /* of each variable alone, added up */
-    double bytes;
-    double seconds;
-};
-
-/* Variables that are sent in the same steps share their messages. */
-static double wire_seconds(const struct screen *screen, const uint8_t *picks, int count, int sample)
-{
-    double seconds = 0;
-    for (int i = 0; i < count; i++) {
-        const struct usage *own = &picked(screen, picks, i)->usage[sample];
-        double bytes = 0;
-        for (int j = 0; j < count && own->messages > 0; j++) {
-            const struct usage *other = &picked(screen, picks, j)->usage[sample];
-            bytes += other->signature == own->signature ? other->bytes : 0;
-        }
-        if (bytes <= own->bytes)
-            seconds += own->seconds;
-        else
-            seconds += own->bytes / bytes * own->messages *
-                       tariff_guess(&screen->tariff, own->route,
-                                    screen->traces[sample]->processor_count, bytes / own->messages);
-    }
-    return seconds;
-}
-
-static struct sum add_up(const struct screen *screen, const uint8_t *picks, int count, int sample)
-{
-    struct sum sum = {.seconds = wire_seconds(screen, picks, count, sample)};
-    int32_t held[WATCHED_CELLS] = {0};
-    for (int i = 0; i < count; i++) {
-        const struct usage *usage = &picked(screen, picks, i)->usage[sample];
-        for (int j = 0; j < WATCHED_CELLS; j++)
-            held[j] += usage->held[j];
-        sum.own_peaks += usage->most_held;
-        sum.bytes += usage->bytes;
-    }
-    int32_t peak = 0;
-    for (int j = 0; j < WATCHED_CELLS; j++)
-        peak = MAX(peak, held[j]);
-    sum.peak = peak;
-    return sum;
-}
-
-/* A figure that grows as a power of the sizes grows by the same factor with each equal step. */
-static double extrapolate(const struct screen *screen, double first, double second)
-{
-    if (screen->samples->count < 2 || second <= 0 || first <= second)
-        return first;
-    return fmin(first * pow(first / second, screen->samples->reach), 1e100);
-}
-
-/* Buffers are shared between variables less often than the peak would allow. */
-static double buffer_guess(const struct sum *sum)
-{
-    return 0.75 * sum->peak + 0.25 * sum->own_peaks;
-}
-
-static struct scores guess_scores(const struct screen *screen, const uint8_t *picks, int count)
-{
-    struct sum sums[2] = {0};
-    for (int i = 0; i < screen->samples->count; i++)
-        sums[i] = add_up(screen, picks, count, i);
-    int processors = screen->samples->count ? screen->traces[0]->processor_count : 1;
-    double seconds = extrapolate(screen, sums[0].seconds, sums[1].seconds) +
-                     1.5 * tariff_standing_charge(&screen->tariff, processors);
-    return (struct scores){{
-        screen->totals->runtime_bytes +
-            extrapolate(screen, buffer_guess(&sums[0]), buffer_guess(&sums[1])),
-        problem_time(screen->space->problem,
-                     extrapolate(screen, screen->cycles[0], screen->cycles[1]), seconds),
-        extrapolate(screen, sums[0].bytes, sums[1].bytes),
-    }};
-}
-
-/* What a route carries. */
-struct load {
-    double messages; /* at least */
-    double most_messages;
-    double bytes;
-};
-
-static struct scores bound_of(const struct screen *screen, double peak, int processors,
-                              double most_processors, const struct load loads[ROUTE_COUNT])
-{
-    /* Time is summed in another order, and sampled, in what this bounds. */
-    static const double SLACK = 1 - 1e-12;
-    double seconds = tariff_standing_charge(&screen->tariff, processors);
-    double bytes = 0;
-    for (enum route route = 0; route < ROUTE_COUNT; route++) {
-        const struct load *load = &loads[route];
-        seconds += tariff_bound(&screen->tariff, route, processors, load->messages,
-                                load->most_messages, load->bytes);
-        bytes += load->bytes;
-    }
-    double cycles = screen->totals->all_cycles / most_processors;
-    return (struct scores){{
-        screen->totals->runtime_bytes + ceil(peak * SLACK / 8) * 8,
-        problem_time(screen->space->problem, cycles * SLACK, seconds * SLACK),
-        bytes < 0x1p53 ? bytes : bytes * SLACK,
-    }};
-}
-
-static struct scores traced_bound(const struct screen *screen, const uint8_t *picks)
-{
-    struct load loads[ROUTE_COUNT] = {0};
-    for (int i = 0; i < screen->choice_count; i++) {
-        const struct usage *usage = &picked(screen, picks, i)->usage[0];
-        struct load *load = &loads[usage->route];
-        load->messages = fmax(load->messages, usage->messages);
-        load->bytes += usage->bytes;
-        load->most_messages += usage->most_messages;
-    }
-    int processors = screen->traces[0]->processor_count;
-    return bound_of(screen, add_up(screen, picks, screen->choice_count, 0).peak, processors,
-                    processors, loads);
-}
-
-/* Without a trace at the model's sizes: eager inputs and kept results must all be somewhere. */
-static struct scores counted_bound(const struct screen *screen, const uint8_t *picks)
-{
-    const struct model *model = screen->space->form.model;
-    struct load loads[ROUTE_COUNT] = {0};
-    double eager = 0;
-    for (int i = 0; i < model->variable_count; i++) {
-        double bytes = screen->totals->host_bytes[i];
-        struct load *load = &loads[model->variables[i].is_input ? ROUTE_INPUTS : ROUTE_RESULTS];
-        load->bytes += bytes;
-        load->most_messages += bytes / screen->tariff.smallest_value;
-        if (model->variables[i].is_input && !scheme_of_code(picked(screen, picks, i)->code).is_lazy)
-            eager += bytes;
-    }
-    double kept =
-        picked(screen, picks, model->variable_count)->code ? loads[ROUTE_RESULTS].bytes : 0;
-    double processors = (double)spread_processors(&screen->space->spreads[screen->outline.spread]);
-    return bound_of(screen, fmax(eager, kept) / processors, 1, processors, loads);
 }
 
 static int compare_combinations(const void *first, const void *second, void *count)
@@ -339,13 +172,10 @@ static size_t combine(struct screen *screen, size_t most, struct combination **r
 static struct screened describe(struct screen *screen, const uint8_t *picks)
 {
     int variables = screen->choice_count - 1;
-    const struct spread *spread = &screen->space->spreads[screen->outline.spread];
-    bool is_traced =
-        screen->samples->count == 1 && spread_processors(spread) <= MOST_TRACED_PROCESSORS;
     struct screened one = {
         .schemes = arena_allocate(&screen->arena, (size_t)variables, 1),
         .keeps_results = picked(screen, picks, variables)->code,
-        .bound = is_traced ? traced_bound(screen, picks) : counted_bound(screen, picks),
+        .bound = bound_scores(screen, picks),
         .guess = guess_scores(screen, picks, screen->choice_count),
     };
     for (int i = 0; i < variables; i++)

@@ -3,11 +3,11 @@
 #ifndef PARE_EXPLORE_SCREEN_H
 #define PARE_EXPLORE_SCREEN_H
 
-#include "explore/tariff.h"
+#include "explore/schemes.h"
 #include "explore/totals.h"
 
 struct screened {
-    uint8_t *schemes; /* by variable: a `scheme_code` */
+    scheme_code *schemes; /* by variable */
     bool keeps_results;
     struct scores bound; /* `check` finds no less */
     struct scores guess;

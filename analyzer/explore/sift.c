@@ -101,6 +101,7 @@ static void take_chunk(struct search *search, const struct chunk *chunk)
 {
     struct coverage *coverage = &search->result->coverage;
     size_t variables = (size_t)search->space->form.model->variable_count;
+    coverage->lost_jobs += chunk->task->job.outcome != OUTCOME_DONE;
     char *next = chunk->task->job.answer;
     for (int i = 0; i < chunk->count && chunk->task->job.outcome == OUTCOME_DONE; i++) {
         coverage->screened++;

@@ -203,10 +203,8 @@ static bool read_fold(struct reader *reader, const struct node *node, int64_t *b
 
 static bool read_scheme(struct reader *reader, const struct node *node, int64_t *kind)
 {
-    const char *names[SCHEME_KIND_COUNT];
-    for (int i = 0; i < SCHEME_KIND_COUNT; i++)
-        names[i] = scheme_kinds[i].name;
-    *kind = node_choice(node, "a scheme", names, SCHEME_KIND_COUNT, reader->diagnostics);
+    *kind =
+        node_choice(node, "a scheme", scheme_kind_names, SCHEME_KIND_COUNT, reader->diagnostics);
     return *kind >= 0;
 }
 

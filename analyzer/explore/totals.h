@@ -7,12 +7,16 @@
 struct totals {
     double *cycles; /* by equation: of one instance */
     double all_cycles;
-    int anchor;           /* the equation with most of those */
-    double *host_bytes;   /* by variable: of an input's values that are read, or of an output */
+    int anchor;    /* the equation with most instances */
+    double *bytes; /* by variable: of all its values, or of those that are read if it is an input */
+    double *host_bytes;   /* the same for those that come from the host or go there, or else 0 */
     double runtime_bytes; /* the least that a node needs beside its buffers */
 };
 
 struct totals totals_find(const struct setup *setup);
 void totals_free(struct totals *totals);
+
+/* What a node needs beside its buffers, if no message is longer than this. */
+double runtime_bytes_for(const struct setup *setup, double longest_message);
 
 #endif

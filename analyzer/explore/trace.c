@@ -1,5 +1,6 @@
 #include "explore/trace.h"
 
+#include "model/allocation.h"
 #include "simulate/indices.h"
 
 #include <stdlib.h>
@@ -23,6 +24,7 @@ struct trace *trace_new(const struct space *space, const struct sample *sample)
         .order = allocate(count, sizeof(uint32_t)),
         .readers = allocate(sample->read_count, sizeof(uint32_t)),
         .processors = allocate(count, sizeof(uint32_t)),
+        .places = allocate(MOST_TRACED_PROCESSORS, sizeof(uint32_t)),
         .spare = allocate(count, sizeof(uint32_t)),
     };
     return trace;
@@ -35,6 +37,7 @@ void trace_free(struct trace *trace)
     free(trace->readers);
     free(trace->periods);
     free(trace->processors);
+    free(trace->places);
     free(trace->columns);
     free(trace->spare);
     free(trace);
@@ -205,6 +208,26 @@ static void fold_axis(struct trace *trace, const int64_t *column, struct fold fo
     }
 }
 
+/* Leaves out the places of the grid where nothing is computed. */
+static void number_processors(struct trace *trace, uint32_t place_count)
+{
+    const struct sample *sample = trace->sample;
+    uint32_t *numbers = allocate(place_count, sizeof *numbers);
+    for (uint32_t value = sample->first_computed; value < sample->values->count; value++)
+        numbers[trace->processors[value]] = 1;
+    uint32_t used = 0;
+    for (uint32_t place = 0; place < place_count; place++) {
+        if (numbers[place]) {
+            trace->places[used] = place;
+            numbers[place] = used++;
+        }
+    }
+    for (uint32_t value = sample->first_computed; value < sample->values->count; value++)
+        trace->processors[value] = numbers[trace->processors[value]];
+    trace->processor_count = (int)MAX(used, 1);
+    free(numbers);
+}
+
 static void follow_spread(struct trace *trace)
 {
     const struct sample *sample = trace->sample;
@@ -212,16 +235,29 @@ static void follow_spread(struct trace *trace)
     memset(trace->processors, 0, sample->values->count * sizeof *trace->processors);
     for (int i = 0; i < spread->rank; i++)
         fold_axis(trace, sample->axis_columns[spread->axes[i]], spread->folds[i]);
-    uint32_t *numbers =
-        allocate((size_t)MIN(spread_processors(spread), MOST_TRACED_PROCESSORS), sizeof *numbers);
-    uint32_t used = 0;
-    for (uint32_t value = sample->first_computed; value < sample->values->count; value++) {
-        uint32_t *number = &numbers[trace->processors[value]];
-        *number = *number ? *number : ++used;
-        trace->processors[value] = *number - 1;
+    number_processors(trace, (uint32_t)MIN(spread_processors(spread), MOST_TRACED_PROCESSORS));
+    const uint32_t *first = sample->values->first;
+    for (int i = 0; i < sample->model.variable_count; i++) {
+        const struct variable *variable = &sample->model.variables[i];
+        if (variable->is_input && variable->state)
+            memcpy(trace->processors + first[i],
+                   trace->processors + first[variable->state->position],
+                   (first[i + 1] - first[i]) * sizeof *trace->processors);
     }
-    trace->processor_count = (int)MAX(used, 1);
-    free(numbers);
+}
+
+uint32_t trace_station(const struct trace *trace, uint32_t processor, uint32_t axes)
+{
+    const struct spread *spread = &trace->space->spreads[trace->outline.spread];
+    int64_t rest = trace->places[processor];
+    int64_t station = 0;
+    for (int64_t axis = spread->rank - 1, weight = 1; axis >= 0 && rest > 0; axis--) {
+        int64_t count = spread->folds[axis].processors;
+        station += has_axis(axes, (int)axis) ? rest % count * weight : 0;
+        rest /= count;
+        weight *= count;
+    }
+    return (uint32_t)station;
 }
 
 void trace_follow(struct trace *trace, struct outline outline)

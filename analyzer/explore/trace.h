@@ -21,7 +21,8 @@ struct trace {
     uint32_t *periods; /* by K from 0 to the rank, and then by step */
 
     int processor_count;  /* those that compute something */
-    uint32_t *processors; /* by value */
+    uint32_t *processors; /* by value: where it is computed, or where a state lies */
+    uint32_t *places;     /* by processor: its coordinates, as the digits of one number */
 
     int64_t *columns; /* room for the coordinates of every value's time */
     uint32_t *spare;
@@ -32,6 +33,9 @@ void trace_free(struct trace *trace);
 
 /* It is quickest if only the spread differs from the last outline's. */
 void trace_follow(struct trace *trace, struct outline outline);
+
+/* A number that processors share if they agree along the axes that have a bit. */
+uint32_t trace_station(const struct trace *trace, uint32_t processor, uint32_t axes);
 
 /* The sum, over the steps, of the cycles of the step's slowest processor. `cycles` is by equation.
  */

@@ -8,8 +8,6 @@
 #include <sys/param.h>
 
 enum {
-    MESSAGE_SLOTS = 262139, /* messages that share a slot count as one, which only lowers a bound */
-    SHORT_MESSAGE = 64,     /* in values */
     ROW = WATCHED_MOMENTS + 1,
 };
 
@@ -30,6 +28,18 @@ struct changes {
     int32_t cells[(WATCHED_PROCESSORS + 1) * ROW];
 };
 
+/* A processor on a value's way along a pipeline. */
+struct stop {
+    uint32_t station;
+    uint32_t last_step; /* in which it reads the value or hands it on */
+};
+
+struct station {
+    uint32_t stamp;
+    uint32_t hop; /* the step in which it gets the value */
+    uint32_t sender;
+};
+
 struct meter {
     const struct trace *trace;
     const struct tariff *tariff;
@@ -45,11 +55,11 @@ struct meter {
     struct visit *visits;
 
     struct changes changes;
-    uint32_t *lengths; /* by slot: the values in that message */
-    uint32_t *used_slots;
-    uint32_t used_count;
-    bool has_shared_slots;
-    bool is_flat; /* all messages go in one slot */
+    uint64_t fingerprint;
+    struct sorter sorter;
+    struct sorter relays;
+    struct stop *stops;       /* by processor */
+    struct station *stations; /* by their numbers */
 };
 
 struct meter *meter_new(const struct trace *trace, const struct tariff *tariff)
@@ -63,8 +73,10 @@ struct meter *meter_new(const struct trace *trace, const struct tariff *tariff)
     meter->stamps = allocate(MOST_TRACED_PROCESSORS + 1, sizeof *meter->stamps);
     meter->travellers = allocate(values + 1, sizeof *meter->travellers);
     meter->visits = allocate(trace->sample->read_count, sizeof *meter->visits);
-    meter->lengths = allocate(MESSAGE_SLOTS, sizeof *meter->lengths);
-    meter->used_slots = allocate(MESSAGE_SLOTS, sizeof *meter->used_slots);
+    meter->sorter = sorter_new(tariff);
+    meter->relays = sorter_new(tariff);
+    meter->stops = allocate(MOST_TRACED_PROCESSORS + 1, sizeof *meter->stops);
+    meter->stations = allocate(MOST_TRACED_PROCESSORS, sizeof *meter->stations);
     return meter;
 }
 
@@ -75,8 +87,10 @@ void meter_free(struct meter *meter)
     free(meter->stamps);
     free(meter->travellers);
     free(meter->visits);
-    free(meter->lengths);
-    free(meter->used_slots);
+    sorter_free(&meter->sorter);
+    sorter_free(&meter->relays);
+    free(meter->stops);
+    free(meter->stations);
     free(meter);
 }
 
@@ -113,31 +127,33 @@ void meter_reset(struct meter *meter)
     meter->variable = NULL;
 }
 
-static void hold(const struct meter *meter, struct changes *changes, uint32_t processor,
-                 uint32_t first, uint32_t last)
+static void hold(struct meter *meter, struct changes *changes, uint32_t processor, uint32_t first,
+                 uint32_t last)
 {
     int32_t *row = changes->cells + (ptrdiff_t)meter->rows[processor] * ROW;
     row[meter->moments[first]]++;
     row[meter->moments[last + 1]]--;
+    uint64_t mix = ((uint64_t)first << 40 ^ (uint64_t)last << 17 ^ processor) * HASH_START;
+    meter->fingerprint += first <= last ? mix ^ mix >> 29 : 0;
 }
 
-/* The host is the sender after the last processor. */
-static inline void send(struct meter *meter, uint32_t step, uint32_t sender, uint32_t receiver)
+/* Where a value starts out. The host is the sender after the last processor. */
+struct origin {
+    bool is_host;
+    uint32_t sender;
+    uint32_t step; /* in which it is computed */
+    uint32_t born; /* the first moment at which it exists */
+};
+
+static struct origin origin_of(const struct meter *meter, uint32_t value)
 {
-    if (meter->is_flat) {
-        meter->lengths[0]++;
-        meter->used_slots[0] = 0;
-        meter->used_count = 1;
-        meter->has_shared_slots = true;
-        return;
-    }
-    uint64_t parties = (uint64_t)meter->trace->processor_count + 1;
-    uint64_t message = step * parties + sender;
-    message = meter->tariff->is_direct ? message * parties + receiver : message;
-    uint32_t slot = (uint32_t)(message % MESSAGE_SLOTS);
-    meter->has_shared_slots |= message >= MESSAGE_SLOTS;
-    if (meter->lengths[slot]++ == 0)
-        meter->used_slots[meter->used_count++] = slot;
+    const struct trace *trace = meter->trace;
+    if (!meter->variable->is_input)
+        return (struct origin){false, trace->processors[value], trace->steps[value],
+                               trace->steps[value] + 1};
+    if (meter->variable->state)
+        return (struct origin){false, trace->processors[value], trace->step_count, 0};
+    return (struct origin){true, (uint32_t)trace->processor_count, 0, 0};
 }
 
 static void add_visits(struct meter *meter, uint32_t value, uint32_t *count)
@@ -166,18 +182,18 @@ static void sort_out(struct meter *meter, const struct variable *variable)
     meter->variable = variable;
     meter->local = (struct changes){0};
     meter->traveller_count = 0;
-    for (uint32_t value = first[0]; value < first[1]; value++) {
+    for (uint32_t value = first[0]; value < first[1] && !variable->is_constant; value++) {
         uint32_t end = first_readers[value + 1];
         uint32_t i = first_readers[value];
         if (i == end)
             continue;
-        uint32_t producer = trace->processors[value];
-        while (!variable->is_input && i < end && trace->processors[trace->readers[i]] == producer)
+        struct origin origin = origin_of(meter, value);
+        while (i < end && trace->processors[trace->readers[i]] == origin.sender)
             i++;
         if (i < end)
             add_visits(meter, value, &visit_count);
         else
-            hold(meter, &meter->local, producer, trace->steps[value] + 1,
+            hold(meter, &meter->local, origin.sender, origin.born,
                  trace->steps[trace->readers[end - 1]]);
     }
     meter->travellers[meter->traveller_count].first_visit = visit_count;
@@ -195,45 +211,100 @@ static void serve(struct meter *meter, const struct visit *first, const struct v
         meter->stamps[visit->processor] = meter->stamp;
         hold(meter, &meter->changes, visit->processor, from, visit->step);
         if (!is_sent || meter->tariff->is_direct)
-            send(meter, sent_at, sender, visit->processor);
+            sorter_add(&meter->sorter, sent_at, sender, visit->processor);
         is_sent = true;
     }
 }
 
-/* Gives the number of periods in which the value is read. */
-static uint32_t follow_value(struct meter *meter, const struct traveller *traveller,
-                             struct scheme scheme)
+static void follow_periods(struct meter *meter, const struct traveller *traveller,
+                           struct scheme scheme)
 {
     const struct trace *trace = meter->trace;
     const uint32_t *periods = trace->periods + (size_t)scheme.period_rank * trace->step_count;
     const struct visit *first = meter->visits + traveller[0].first_visit;
     const struct visit *last = meter->visits + traveller[1].first_visit - 1;
-    bool is_input = meter->variable->is_input;
-    uint32_t sender =
-        is_input ? (uint32_t)trace->processor_count : trace->processors[traveller->value];
-    uint32_t made = is_input ? 0 : trace->steps[traveller->value];
-    uint32_t kept_until = made;
-    uint32_t count = 0;
-    for (const struct visit *end = first; first <= last; first = end, count++) {
+    struct origin origin = origin_of(meter, traveller->value);
+    uint32_t gone = origin.born; /* the first moment at which the sender no longer has it */
+    for (const struct visit *end = first; first <= last; first = end) {
         for (; end <= last && periods[end->step] == periods[first->step]; end++)
-            kept_until = end->processor == sender ? end->step : kept_until;
+            gone = end->processor == origin.sender ? end->step + 1 : gone;
         if (scheme.is_lazy) {
-            kept_until = MAX(kept_until, first->step);
-            serve(meter, first, end, sender, first->step, first->step);
+            gone = MAX(gone, first->step + 1);
+            serve(meter, first, end, origin.sender, first->step, first->step);
         } else {
-            serve(meter, first, end, sender, made, is_input ? 0 : made + 1);
+            serve(meter, first, end, origin.sender, origin.step, origin.born);
         }
     }
-    if (!is_input)
-        hold(meter, &meter->changes, sender, made + 1, kept_until);
-    return count;
+    if (!origin.is_host && gone > origin.born)
+        hold(meter, &meter->changes, origin.sender, origin.born, gone - 1);
 }
 
-/* Turns the changes and the messages into the usage. `kind` tells apart messages of one step. */
-static void sum_up(struct meter *meter, const struct variable *variable, uint64_t kind,
-                   struct usage *usage)
+static struct sorter *sorter_of(struct meter *meter, struct origin origin, uint32_t sender)
+{
+    return origin.is_host && sender != origin.sender ? &meter->relays : &meter->sorter;
+}
+
+/* Gives each station its hop and the sender of that, and each processor its last step. */
+static void find_hops(struct meter *meter, const struct visit *first, const struct visit *end,
+                      struct origin origin)
+{
+    uint32_t sender = origin.sender;
+    uint32_t relay = sender;
+    uint32_t hop = UINT32_MAX;
+    meter->stamp++;
+    for (const struct visit *visit = first; visit < end; visit++) {
+        meter->stops[visit->processor].last_step = visit->step;
+        struct station *station = &meter->stations[meter->stops[visit->processor].station];
+        bool is_new = station->stamp != meter->stamp;
+        if (visit->processor == origin.sender || (!is_new && station->hop != visit->step))
+            continue;
+        if (visit->step != hop) {
+            sender = relay;
+            hop = meter->stops[sender].last_step = visit->step;
+            relay = visit->processor;
+            if (!meter->tariff->is_direct)
+                sorter_add(sorter_of(meter, origin, sender), hop, sender, 0);
+        }
+        relay = MIN(relay, visit->processor);
+        *station = (struct station){meter->stamp, hop, sender};
+    }
+}
+
+static void follow_pipeline(struct meter *meter, const struct traveller *traveller)
+{
+    const struct visit *first = meter->visits + traveller[0].first_visit;
+    const struct visit *end = meter->visits + traveller[1].first_visit;
+    struct origin origin = origin_of(meter, traveller->value);
+    find_hops(meter, first, end, origin);
+    meter->stamps[origin.sender] = meter->stamp;
+    if (!origin.is_host)
+        hold(meter, &meter->changes, origin.sender, origin.born,
+             meter->stops[origin.sender].last_step);
+    for (const struct visit *visit = first; visit < end; visit++) {
+        if (meter->stamps[visit->processor] == meter->stamp)
+            continue;
+        meter->stamps[visit->processor] = meter->stamp;
+        const struct stop *stop = &meter->stops[visit->processor];
+        const struct station *station = &meter->stations[stop->station];
+        hold(meter, &meter->changes, visit->processor, station->hop, stop->last_step);
+        if (meter->tariff->is_direct)
+            sorter_add(sorter_of(meter, origin, station->sender), station->hop, station->sender,
+                       visit->processor);
+    }
+}
+
+static void start_metering(struct meter *meter, enum route route)
+{
+    sorter_start(&meter->sorter, route, meter->trace->processor_count);
+    sorter_start(&meter->relays, ROUTE_VALUES, meter->trace->processor_count);
+    meter->fingerprint = 0;
+}
+
+static void finish_metering(struct meter *meter, const struct variable *variable, enum phase phase,
+                            struct usage *usage)
 {
     int bytes = type_facts[variable->type].bytes;
+    usage->most_held = 0;
     for (int row = 0; row < WATCHED_PROCESSORS; row++) {
         int32_t held = 0;
         for (int moment = 0; moment < WATCHED_MOMENTS; moment++) {
@@ -242,25 +313,10 @@ static void sum_up(struct meter *meter, const struct variable *variable, uint64_
             usage->most_held = MAX(usage->most_held, held);
         }
     }
-    usage->messages = meter->used_count;
-    usage->signature = hash_number(kind * ROUTE_COUNT + usage->route);
-    double known[SHORT_MESSAGE] = {0}; /* seconds, by length */
-    for (; meter->used_count > 0; meter->used_count--) {
-        uint32_t slot = meter->used_slots[meter->used_count - 1];
-        uint32_t count = meter->lengths[slot];
-        double length = (double)count * bytes;
-        double seconds = count < SHORT_MESSAGE ? known[count] : 0;
-        if (seconds == 0)
-            seconds =
-                tariff_guess(meter->tariff, usage->route, meter->trace->processor_count, length);
-        known[count < SHORT_MESSAGE ? count : 0] = seconds;
-        usage->bytes += length;
-        usage->seconds += seconds;
-        usage->signature += hash_number(slot);
-        meter->lengths[slot] = 0;
-    }
-    usage->most_messages = meter->has_shared_slots ? usage->bytes / bytes : usage->messages;
-    meter->has_shared_slots = false;
+    usage->cargo = sorter_finish(&meter->sorter, bytes, phase);
+    usage->relayed = sorter_finish(&meter->relays, bytes, phase);
+    usage->fingerprint = meter->fingerprint + (uint64_t)usage->cargo.bytes +
+                         (usage->cargo.bytes > 0 ? usage->cargo.signature : 0);
 }
 
 void meter_reads(struct meter *meter, const struct variable *variable, struct scheme scheme,
@@ -268,12 +324,17 @@ void meter_reads(struct meter *meter, const struct variable *variable, struct sc
 {
     if (meter->variable != variable)
         sort_out(meter, variable);
-    *usage = (struct usage){.route = variable->is_input ? ROUTE_INPUTS : ROUTE_VALUES};
-    meter->is_flat = tariff_is_flat(meter->tariff, usage->route);
+    start_metering(meter, variable->is_input && !variable->state ? ROUTE_INPUTS : ROUTE_VALUES);
     meter->changes = meter->local;
-    for (uint32_t i = 0; i < meter->traveller_count; i++)
-        usage->periods += follow_value(meter, &meter->travellers[i], scheme);
-    sum_up(meter, variable, scheme.is_lazy, usage);
+    for (int i = 0; scheme.is_pipeline && i < meter->trace->processor_count; i++)
+        meter->stops[i].station = trace_station(meter->trace, (uint32_t)i, scheme.axes);
+    for (uint32_t i = 0; i < meter->traveller_count; i++) {
+        if (scheme.is_pipeline)
+            follow_pipeline(meter, &meter->travellers[i]);
+        else
+            follow_periods(meter, &meter->travellers[i], scheme);
+    }
+    finish_metering(meter, variable, scheme.is_lazy ? PHASE_FETCH : PHASE_PUBLISH, usage);
 }
 
 void meter_results(struct meter *meter, const struct variable *variable, bool are_kept,
@@ -282,17 +343,18 @@ void meter_results(struct meter *meter, const struct variable *variable, bool ar
     const struct trace *trace = meter->trace;
     const uint32_t *first_readers = trace->sample->first_readers;
     const uint32_t *first = &trace->sample->values->first[variable->position];
-    *usage = (struct usage){.route = ROUTE_RESULTS};
-    meter->is_flat = tariff_is_flat(meter->tariff, usage->route);
+    start_metering(meter, ROUTE_RESULTS);
     meter->changes = (struct changes){0};
     for (uint32_t value = first[0]; value < first[1]; value++) {
         uint32_t end = first_readers[value + 1];
         /* Up to the last read, the variable's own usage may have it. */
         uint32_t last = end > first_readers[value] ? trace->readers[end - 1] : value;
-        if (are_kept)
+        if (are_kept || variable->state)
             hold(meter, &meter->changes, trace->processors[value], trace->steps[last] + 1,
                  trace->step_count);
-        send(meter, are_kept ? 0 : trace->steps[value], trace->processors[value], 0);
+        if (!variable->state)
+            sorter_add(&meter->sorter, are_kept ? 0 : trace->steps[value], trace->processors[value],
+                       0);
     }
-    sum_up(meter, variable, 0, usage);
+    finish_metering(meter, variable, PHASE_RETURN, usage);
 }

@@ -5,7 +5,7 @@
 #ifndef PARE_EXPLORE_USAGE_H
 #define PARE_EXPLORE_USAGE_H
 
-#include "explore/tariff.h"
+#include "explore/cargo.h"
 #include "explore/trace.h"
 
 enum {
@@ -17,13 +17,9 @@ enum {
 struct usage {
     int32_t held[WATCHED_CELLS]; /* bytes, by processor and then by moment */
     int32_t most_held;
-    enum route route;
-    double bytes;
-    double messages;      /* at least */
-    double most_messages; /* the same, unless there are very many */
-    double seconds;       /* a guess, if the variable has its messages to itself */
-    uint64_t signature;   /* equal for variables that share all of their messages */
-    uint64_t periods;     /* pairs of a value that is sent and a period in which it is read */
+    struct cargo cargo;
+    struct cargo relayed; /* an input's later hops along a pipeline, which processors send */
+    uint64_t fingerprint; /* equal for schemes that do the same */
 };
 
 struct meter *meter_new(const struct trace *trace, const struct tariff *tariff);

@@ -183,6 +183,8 @@ static void print_coverage(struct printer *printer)
             fprintf(printer->out, "The model's own '%s' is among those given up.\n",
                     kept(printer, text_printable(name)));
     }
+    if (coverage->lost_jobs > 0)
+        fprintf(printer->out, "Parts of the space whose worker died: %d.\n", coverage->lost_jobs);
     fprintf(printer->out, "%s\n", endings[printer->exploration->ending]);
 }
 

@@ -80,6 +80,7 @@ static json_object *coverage_json(const struct coverage *coverage)
     put_number(entry, "evaluated", coverage->evaluated);
     put_number(entry, "pruned", coverage->pruned);
     put_number(entry, "failed", coverage->failed);
+    put_number(entry, "lost_jobs", coverage->lost_jobs);
     return entry;
 }
 
