@@ -2,6 +2,7 @@
 #include "report/front.h"
 
 #include "budget/assessment.h"
+#include "model/write.h"
 #include "report/json.h"
 
 #include <inttypes.h>
@@ -152,6 +153,10 @@ static json_object *page_json(const struct front_page *page, bool lists_all)
     json_object_object_add(entry, "nearest_miss", nearest_json(exploration));
     json_object_object_add(entry, "failures", failures_json(exploration));
     put_text(entry, "file", page->path);
+    char *equations = model_write(setup->model, NULL, 0);
+    put_text(entry, "model_yaml", equations);
+    free(equations);
+    put_text(entry, "target_yaml", setup->target->source->text);
     if (lists_all)
         json_object_object_add(entry, "evaluated", forecasts_json(exploration));
     return entry;
