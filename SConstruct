@@ -44,7 +44,7 @@ def base_environment() -> Environment:
         CPPDEFINES=["_GNU_SOURCE"],
         CPPPATH=["#analyzer", "#include", "#tests"],
         LIBPATH=[str(prefix / "lib")],
-        LIBS=["barvinok", "isl", "polylibgmp", "gmp", "yaml", "json-c", "m", "dl"],
+        LIBS=["barvinok", "isl", "polylibgmp", "gmp", "yaml", "json-c", "md", "m", "dl"],
         # An RPATH, unlike a RUNPATH, wins over an LD_LIBRARY_PATH with another isl in it.
         LINKFLAGS=[f"-Wl,-rpath,{prefix / 'lib'}", "-Wl,--disable-new-dtags"],
     )
@@ -84,7 +84,8 @@ def variant(env: Environment, folder: str, embedded: list[Node]) -> dict[str, li
 
 SConsignFile("build/.sconsign")
 base = base_environment()
-embedded_c = base.Command("build/embedded.c", files("targets", "*"), embed)
+to_embed = files("analyzer", "*.css") + files("targets", "*")
+embedded_c = base.Command("build/embedded.c", to_embed, embed)
 
 release = base.Clone()
 release.Append(CFLAGS=["-O2"])

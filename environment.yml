@@ -6,5 +6,6 @@ dependencies:
   - barvinok=0.41.7 # brings isl and the GMP build of PolyLib
   - cmocka=2
   - json-c=0.18
+  - libmd=1.1 # SHA-256
   - scons=4
   - yaml=0.2

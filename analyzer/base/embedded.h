@@ -1,4 +1,4 @@
-/* The files under targets/, which the build puts into the program so that it runs anywhere. */
+/* The files under targets/ and the reports' style sheet, which the build puts into the program. */
 #ifndef PARE_BASE_EMBEDDED_H
 #define PARE_BASE_EMBEDDED_H
 

@@ -31,7 +31,9 @@ struct command {
     bool reads_model;
     bool loads_model_itself; /* and so is given only the path */
     const char *operand;     /* what the help calls the one file of a command that reads no model */
-    bool catches_interrupts; /* see base/workers.h */
+    const char *second_operand;        /* the same for another file; may be NULL */
+    int default_seconds;               /* of --timeout; 0 for the usual */
+    bool catches_interrupts;           /* see base/workers.h */
     const struct option_spec *options; /* ended by one without a name; may be NULL */
     /* Runs under the limits. After an error the diagnostics' status counts, not the result. */
     enum pare_status (*run)(struct invocation *call);
@@ -43,7 +45,8 @@ struct invocation {
     struct limits limits;
     isl_ctx *ctx;
     const char *model_path; /* or the operand */
-    struct model *model;    /* checked, with the sizes and mappings asked for */
+    const char *second_path;
+    struct model *model; /* checked, with the sizes and mappings asked for */
     bool json;
     FILE *out; /* for results, which reach standard output only if the command runs to its end */
 

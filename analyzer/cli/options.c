@@ -23,7 +23,9 @@ static const struct option_spec model_options[] = {
 
 static const struct option_spec common_options[] = {
     {.name = "--json", .help = "print the result as JSON"},
-    {.name = "--timeout", "SECONDS", "stop with exit status 3 after this long (default 60)"},
+    {.name = "--timeout",
+     "SECONDS",
+     "stop with exit status 3 after this long (default 60; report 600)"},
     {.name = "--max-memory", "MIB", "the most memory for each process (default 4096)"},
     {"--jobs", "COUNT", "processes that work at once (default: one a core)", .alias = "-j"},
     {.name = "--help", .help = "show this text", .alias = "-h"},
@@ -55,6 +57,8 @@ void options_print_help(const struct command *command, FILE *out)
     fprintf(out, "Usage: pare %s", command->name);
     if (operand_name(command))
         fprintf(out, " %s", operand_name(command));
+    if (command->second_operand)
+        fprintf(out, " %s", command->second_operand);
     for (size_t i = 0; i < count; i++) {
         if (specs[i]->required)
             fprintf(out, " %s %s", specs[i]->alias ? specs[i]->alias : specs[i]->name,
@@ -137,6 +141,10 @@ static int read_operand(struct invocation *call, const char *word)
         call->model_path = word;
         return 1;
     }
+    if (call->command->second_operand && !call->second_path) {
+        call->second_path = word;
+        return 1;
+    }
     report_error(&call->diagnostics, NOWHERE, "unexpected argument '%s'", word);
     if (strchr(word, '='))
         report_remedy(&call->diagnostics, "to choose a size, write --set %s", word);
@@ -165,7 +173,7 @@ static double read_timeout(struct invocation *call)
 {
     const char *text = option_value(call, "--timeout", 0);
     if (!text)
-        return DEFAULT_SECONDS;
+        return call->command->default_seconds ? call->command->default_seconds : DEFAULT_SECONDS;
     char *end = NULL;
     double seconds = strtod(text, &end);
     if (!(seconds > 0 && seconds <= MOST_SECONDS) || (*end && strcmp(end, "s") != 0))
@@ -197,6 +205,9 @@ static void check_required(struct invocation *call)
     if (operand_name(command) && !call->model_path)
         report_error(&call->diagnostics, NOWHERE, "'pare %s' needs %s", command->name,
                      command->reads_model ? "a model file" : command->operand);
+    if (command->second_operand && !call->second_path)
+        report_error(&call->diagnostics, NOWHERE, "'pare %s' needs %s", command->name,
+                     command->second_operand);
     for (const struct option_spec *spec = command->options; spec && spec->name; spec++) {
         if (spec->required && !option_value(call, spec->name, 0))
             report_error(&call->diagnostics, NOWHERE, "'pare %s' needs %s %s", command->name,
