@@ -83,16 +83,20 @@ static void record(struct search *search, int64_t size, enum finding finding, en
         search->result.outcome = outcome;
 }
 
-static struct setup at_size(struct search *search, int64_t size)
+struct setup setup_at_size(struct setup setup, int parameter, int64_t size, struct arena *arena)
 {
-    struct model *model = arena_allocate(&search->arena, 1, sizeof *model);
-    *model = *search->setup.model;
+    struct model *model = arena_allocate(arena, 1, sizeof *model);
+    *model = *setup.model;
     size_t bytes = (size_t)model->parameter_count * sizeof *model->parameters;
-    model->parameters = memcpy(arena_allocate(&search->arena, bytes, 1), model->parameters, bytes);
-    model->parameters[search->result.parameter].value = size;
-    struct setup setup = search->setup;
+    model->parameters = memcpy(arena_allocate(arena, bytes, 1), model->parameters, bytes);
+    model->parameters[parameter].value = size;
     setup.model = model;
     return setup;
+}
+
+static struct setup at_size(struct search *search, int64_t size)
+{
+    return setup_at_size(search->setup, search->result.parameter, size, &search->arena);
 }
 
 /* The fold to keep to or, if `check` would not try that one at this size, the first that it would.

@@ -349,6 +349,7 @@ struct study *study_load(const char *path, struct diagnostics *diagnostics)
     if (is_study(root)) {
         read_study(&(struct reader){study, diagnostics, path}, root);
     } else {
+        study->is_bare_model = true;
         study->models =
             (struct mentions){1, arena_allocate(&study->arena, 1, sizeof(struct mention))};
         study->models.items[0] = (struct mention){path, .source = source};

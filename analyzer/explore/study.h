@@ -32,6 +32,7 @@ enum lccp_use {
 
 struct study {
     struct arena arena;
+    bool is_bare_model; /* the file was no study */
     struct mentions models;
     struct mentions targets;
     int sweep_count;

@@ -4,6 +4,7 @@
 #include "budget/assessment.h"
 #include "model/write.h"
 #include "report/json.h"
+#include "report/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -173,15 +174,6 @@ json_object *fronts_json(const struct front_page *pages, size_t count, bool list
     return report;
 }
 
-/* A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first. */
-static void print_cell(FILE *out, const char *text, char end)
-{
-    fputs(*text && strchr("=+-@\t\r", *text) ? "\"'" : "\"", out);
-    for (; *text; text++)
-        fprintf(out, *text == '"' ? "%c\"" : "%c", *text);
-    fprintf(out, "\"%c", end);
-}
-
 static void print_integer(FILE *out, isl_val *value)
 {
     char *digits = checked(isl_val_to_str(value));
@@ -192,23 +184,23 @@ static void print_integer(FILE *out, isl_val *value)
 static void print_line(const struct front_page *page, const struct point *point, FILE *out)
 {
     const struct setup *setup = &page->exploration->problem.setup;
-    print_cell(out, setup->model->name, ',');
+    print_csv_cell(out, setup->model->name, ',');
     for (int i = 0; model_size(setup->model, i); i++)
         fprintf(out, "%s%s=%" PRId64, i ? " " : "", model_size(setup->model, i)->name,
                 model_size(setup->model, i)->value);
     fputc(',', out);
-    print_cell(out, setup->target->name, ',');
+    print_csv_cell(out, setup->target->name, ',');
     fprintf(out, "%s,", page->is_lccp ? "on" : "off");
-    print_cell(out, point->name, ',');
+    print_csv_cell(out, point->name, ',');
     print_integer(out, point->processors);
     print_integer(out, point->allocated_bytes);
     print_integer(out, point->buffer_bytes);
     fprintf(out, "%.9g,%s,", point->scores.of[OBJECTIVE_TIME], time_unit(page->exploration));
     print_integer(out, point->traffic_bytes);
     fprintf(out, "%.0f,", point->frames);
-    print_cell(out, point->schedule, ',');
-    print_cell(out, point->allocation, ',');
-    print_cell(out, point->schemes, '\n');
+    print_csv_cell(out, point->schedule, ',');
+    print_csv_cell(out, point->allocation, ',');
+    print_csv_cell(out, point->schemes, '\n');
 }
 
 void fronts_print_csv(const struct front_page *pages, size_t count, FILE *out)

@@ -114,6 +114,15 @@ char *text_printable(const char *text)
     return copy;
 }
 
+/* A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first. */
+void print_csv_cell(FILE *out, const char *text, char end)
+{
+    fputs(*text && strchr("=+-@\t\r", *text) ? "\"'" : "\"", out);
+    for (; *text; text++)
+        fprintf(out, *text == '"' ? "%c\"" : "%c", *text);
+    fprintf(out, "\"%c", end);
+}
+
 void table_take(struct table *table, char *text)
 {
     table->cells = grow(table->cells, table->cell_count, sizeof *table->cells);

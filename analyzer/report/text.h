@@ -36,6 +36,9 @@ char *text_seconds(double seconds);
 /* A user's text with each control character replaced, so that it stays on its line. */
 char *text_printable(const char *text);
 
+/* A text in quotes that a spreadsheet takes for text, and then a comma or a newline. */
+void print_csv_cell(FILE *out, const char *text, char end);
+
 /* Start from `{.alignment = "lrr"}`: one letter for each column, left or right. */
 struct table {
     const char *alignment;
