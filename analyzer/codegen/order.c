@@ -10,6 +10,7 @@
 #include <isl/schedule_node.h>
 #include <isl/union_map.h>
 #include <isl/union_set.h>
+#include <stdlib.h>
 
 /*
  * Separating a loop into the ranges of its statements takes the guards out of it, but the number of
@@ -166,6 +167,25 @@ static struct branch phase_branch(const struct orderer *orderer, enum epoch epoc
     return branch;
 }
 
+/*
+ * Makes the statements of a message one to the loops around it. Otherwise isl may give each a copy
+ * of the mark, which ends the message, and need not do the same for every walker.
+ */
+static isl_schedule_node *keep_whole(isl_schedule_node *node, void *count)
+{
+    if (isl_schedule_node_get_type(node) != isl_schedule_node_mark)
+        return node;
+    isl_union_set *statements = isl_schedule_node_get_universe_domain(node);
+    bool is_single = isl_union_set_n_set(statements) <= 1;
+    isl_union_set_free(statements);
+    if (is_single || isl_schedule_node_get_schedule_depth(node) == 0)
+        return node;
+    char *name = format("message%d", ++*(int *)count);
+    node = isl_schedule_node_group(node, isl_id_alloc(isl_schedule_node_get_ctx(node), name, NULL));
+    free(name);
+    return node;
+}
+
 static struct branch epoch_branch(const struct orderer *orderer, enum epoch epoch)
 {
     struct branch branch = {0};
@@ -177,6 +197,9 @@ static struct branch epoch_branch(const struct orderer *orderer, enum epoch epoc
         branch.schedule =
             with_loops(branch.schedule, branch.times, orderer->printing->plan->mapping->time_rank,
                        orderer->way->times);
+    if (branch.schedule)
+        branch.schedule =
+            isl_schedule_map_schedule_node_bottom_up(branch.schedule, keep_whole, &(int){0});
     return branch;
 }
 

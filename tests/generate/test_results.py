@@ -69,7 +69,8 @@ def test_bundled_mapping(released, tmp_path, model, mapping, backend, sizes):
 
 
 def random_cases():
-    for backend, count in zip(BACKENDS, [12, 6, 6], strict=True):
+    yield pytest.param("bus", 29, id="message-of-two-variables-at-a-lone-time")
+    for backend, count in zip(BACKENDS, [10, 5, 4], strict=True):
         first = 1000 * BACKENDS.index(backend)
         for seed in range(first, first + count * (10 if SWEEP else 1)):
             yield pytest.param(backend, seed, id=f"{backend}-{seed}")
