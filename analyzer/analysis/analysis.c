@@ -14,14 +14,14 @@ struct analysis *analyses_new(const struct model *model)
         own->mapping = &model->mappings[i];
         own->figures = figures_new(model);
         own->variables = allocate((size_t)model->variable_count, sizeof *own->variables);
-        own->dependences = allocate((size_t)model->dependence_count, sizeof *own->dependences);
+        own->dependences = allocate((size_t)model->reference_count, sizeof *own->dependences);
     }
     return analyses;
 }
 
 static void analysis_free(struct analysis *analysis, const struct model *model)
 {
-    for (int i = 0; i < model->dependence_count; i++) {
+    for (int i = 0; i < model->reference_count; i++) {
         witness_free(analysis->dependences[i].receivers);
         witness_free(analysis->dependences[i].emitters);
         formula_free(analysis->dependences[i].formula);

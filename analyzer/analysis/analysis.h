@@ -32,7 +32,7 @@ struct analysis {
     struct formula total_formulas[TOTAL_COUNT]; /* on the worst processor */
     struct formula tally_formulas[TALLY_REPORTED];
     struct variable_analysis *variables;     /* by variable */
-    struct dependence_analysis *dependences; /* by dependence of the model */
+    struct dependence_analysis *dependences; /* by the model's `references` */
 };
 
 /* Gives an empty analysis for each of the model's mappings. */

@@ -6,7 +6,7 @@ struct figures *figures_new(const struct model *model)
 {
     struct figures *figures = allocate(1, sizeof *figures);
     figures->variable_peaks = allocate((size_t)model->variable_count, sizeof(isl_val *));
-    figures->dependences = allocate((size_t)model->dependence_count, sizeof *figures->dependences);
+    figures->dependences = allocate((size_t)model->reference_count, sizeof *figures->dependences);
     return figures;
 }
 
@@ -26,7 +26,7 @@ void figures_free(struct figures *figures, const struct model *model)
     isl_val_free(figures->busy_processor_steps);
     for (int i = 0; i < model->variable_count; i++)
         isl_val_free(figures->variable_peaks[i]);
-    for (int i = 0; i < model->dependence_count; i++) {
+    for (int i = 0; i < model->reference_count; i++) {
         isl_val_free(figures->dependences[i].emitted);
         isl_val_free(figures->dependences[i].peak);
         isl_val_free(figures->dependences[i].emitter_peak);

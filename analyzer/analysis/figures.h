@@ -27,7 +27,7 @@ struct figures {
     isl_val *most_computations;    /* on one processor */
     isl_val *busy_processor_steps; /* pairs (processor, time) at which something is computed */
     isl_val **variable_peaks;      /* by variable */
-    struct dependence_figures *dependences; /* by dependence of the model */
+    struct dependence_figures *dependences; /* by the model's `references` */
 };
 
 /* Gives figures whose values are all NULL. They own the values put into them. */

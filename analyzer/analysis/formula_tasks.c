@@ -78,7 +78,7 @@ static bool is_general(const struct subject *subject, int item)
 
 static bool find_dependence(struct subject *subject, int item)
 {
-    struct reads reads = reads_of_dependence(subject->general, &subject->model->dependences[item]);
+    struct reads reads = reads_of_dependence(subject->general, &subject->model->references[item]);
     isl_pw_qpolynomial_list *held = held_count(&reads, ROLE_RECEIVER);
     struct formula_scope scope = per_processor(subject);
     struct pieces peak = {0};
@@ -224,7 +224,7 @@ static bool lacks_total(const struct subject *subject, int item)
 static bool bound_dependence(struct subject *subject, int item)
 {
     struct formula_scope scope = per_processor(subject);
-    isl_set *emitted = isl_map_range(isl_map_copy(subject->model->dependences[item].reads));
+    isl_set *emitted = emission_set(&subject->model->references[item]);
     subject->analysis->dependences[item].formula =
         as_bound(formula_of_count(count_function(emitted), &scope));
     return true;

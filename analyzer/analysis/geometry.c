@@ -80,32 +80,37 @@ static void print_vector(const struct scribe *scribe, isl_multi_aff *vector, int
     fputs(count ? "]" : "[]", scribe->out);
 }
 
-static isl_set *emission_set(const struct scribe *scribe)
+static isl_set *emitted_by(const struct scribe *scribe)
 {
-    return isl_set_coalesce(isl_map_range(isl_map_copy(scribe->dependence->reads)));
+    return isl_set_coalesce(emission_set(scribe->dependence));
 }
 
 static void describe_emission(struct scribe *scribe)
 {
-    isl_set *emitted = emission_set(scribe);
+    isl_set *emitted = emitted_by(scribe);
     scribe->known = isl_set_intersect_params(isl_set_universe(isl_set_get_space(emitted)),
                                              isl_set_copy(scribe->model->assumptions));
     print_element(scribe, scribe->dependence->variable, 0);
     end_line(scribe, emitted);
 }
 
-static void describe_utilization(struct scribe *scribe)
+static void describe_utilization(struct scribe *scribe, const struct dependence *part)
 {
-    const struct variable *reader = scribe->dependence->equation->variable;
+    const struct variable *reader = part->equation->variable;
     int first = scribe->name_count;
     for (int i = 0; i < reader->rank; i++)
         add_name(scribe, reader->indices[i]);
-    isl_map *readers = isl_map_reverse(isl_map_copy(scribe->dependence->reads));
-    isl_map *any = isl_map_intersect_domain(isl_map_universe(isl_map_get_space(readers)),
-                                            emission_set(scribe));
+    isl_map *readers = isl_map_reverse(isl_map_copy(part->reads));
+    isl_map *any =
+        isl_map_intersect_domain(isl_map_universe(isl_map_get_space(readers)), emitted_by(scribe));
     scribe->known = isl_set_flatten(isl_map_wrap(any));
     print_element(scribe, reader, first);
     end_line(scribe, isl_set_flatten(isl_map_wrap(readers)));
+    if (!part->more)
+        return;
+    isl_set_free(scribe->known);
+    scribe->name_count = first;
+    describe_utilization(scribe, part->more);
 }
 
 static void print_vertex(isl_multi_aff *vertex, isl_set *where, void *user)
@@ -125,10 +130,12 @@ static isl_stat print_vertices(isl_basic_map *readers, void *scribe)
 
 static void describe_vertices(struct scribe *scribe)
 {
-    scribe->known = emission_set(scribe);
-    isl_map *readers = isl_map_coalesce(isl_map_reverse(isl_map_copy(scribe->dependence->reads)));
-    isl_map_foreach_basic_map(readers, print_vertices, scribe);
-    isl_map_free(readers);
+    scribe->known = emitted_by(scribe);
+    for (const struct dependence *part = scribe->dependence; part; part = part->more) {
+        isl_map *readers = isl_map_coalesce(isl_map_reverse(isl_map_copy(part->reads)));
+        isl_map_foreach_basic_map(readers, print_vertices, scribe);
+        isl_map_free(readers);
+    }
 }
 
 static isl_stat print_life(isl_set *where, isl_multi_aff *ends, void *user)
@@ -195,7 +202,7 @@ char *geometry_describe(const struct spacetime *spacetime, const struct dependen
     if (aspect == ASPECT_EMISSION)
         describe_emission(&scribe);
     else if (aspect == ASPECT_UTILIZATION)
-        describe_utilization(&scribe);
+        describe_utilization(&scribe, dependence);
     else if (aspect == ASPECT_VERTICES)
         describe_vertices(&scribe);
     else

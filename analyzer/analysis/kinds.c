@@ -112,7 +112,7 @@ static struct kind spread_of(const struct mapping *mapping, const struct depende
     return kind;
 }
 
-struct kind kind_of(const struct mapping *mapping, const struct dependence *dependence)
+static struct kind kind_of_part(const struct mapping *mapping, const struct dependence *dependence)
 {
     const struct variable *reader = dependence->equation->variable;
     if (dependence->variable->is_constant)
@@ -130,6 +130,16 @@ struct kind kind_of(const struct mapping *mapping, const struct dependence *depe
         kind.delivery = single_delivery(mapping, dependence, place);
     isl_map_free(place);
     return kind;
+}
+
+/* The terms of a reduction and its last term are two readers. The wider traffic counts. */
+struct kind kind_of(const struct mapping *mapping, const struct dependence *dependence)
+{
+    struct kind own = kind_of_part(mapping, dependence);
+    struct kind other = dependence->more ? kind_of(mapping, dependence->more) : own;
+    bool is_wider = other.delivery != own.delivery ? other.delivery > own.delivery
+                                                   : kind_dimension(other) > kind_dimension(own);
+    return is_wider ? other : own;
 }
 
 int kind_dimension(struct kind kind)

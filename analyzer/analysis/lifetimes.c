@@ -155,8 +155,13 @@ static struct reads reads_from(const struct spacetime *spacetime, const struct v
 struct reads reads_of_dependence(const struct spacetime *spacetime,
                                  const struct dependence *dependence)
 {
-    return reads_from(spacetime, dependence->variable, spacetime_reads(spacetime, dependence),
-                      spacetime_read_times(spacetime, dependence));
+    isl_map *positions = spacetime_reads(spacetime, dependence);
+    isl_map *times = spacetime_read_times(spacetime, dependence);
+    for (const struct dependence *more = dependence->more; more; more = more->more) {
+        positions = tidy(isl_map_union(positions, spacetime_reads(spacetime, more)));
+        times = tidy(isl_map_union(times, spacetime_read_times(spacetime, more)));
+    }
+    return reads_from(spacetime, dependence->variable, positions, times);
 }
 
 struct reads reads_of_variable(const struct spacetime *spacetime, const struct variable *variable)

@@ -10,7 +10,7 @@ static int one(const struct model *model)
 
 int count_dependences(const struct model *model)
 {
-    return model->dependence_count;
+    return model->reference_count;
 }
 
 static void pass_peak(struct channel *channel, isl_val **value, struct witness *witness)
@@ -83,10 +83,9 @@ static bool find_dependence(struct subject *subject, int item)
 {
     struct dependence_figures *figures = &subject->analysis->figures->dependences[item];
     struct dependence_analysis *own = &subject->analysis->dependences[item];
-    const struct dependence *dependence = &subject->model->dependences[item];
+    const struct dependence *dependence = &subject->model->references[item];
     struct reads reads = reads_of_dependence(subject->given, dependence);
-    figures->emitted =
-        count_points(isl_map_range(map_at_sizes(isl_map_copy(dependence->reads), subject->model)));
+    figures->emitted = count_points(set_at_sizes(emission_set(dependence), subject->model));
     figures->peak = peak_of_reads(&reads, ROLE_RECEIVER, subject->given_box, &own->receivers);
     figures->emitter_peak = peak_of_reads(&reads, ROLE_EMITTER, subject->given_box, &own->emitters);
     reads_free(reads);

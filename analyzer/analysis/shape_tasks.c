@@ -4,7 +4,7 @@
 static bool find_kind(struct subject *subject, int item)
 {
     subject->analysis->dependences[item].kind =
-        kind_of(subject->analysis->mapping, &subject->model->dependences[item]);
+        kind_of(subject->analysis->mapping, &subject->model->references[item]);
     return true;
 }
 
@@ -27,7 +27,7 @@ const struct task kind_tasks[] = {
 
 static int count_aspects(const struct model *model)
 {
-    return model->dependence_count * ASPECT_COUNT;
+    return model->reference_count * ASPECT_COUNT;
 }
 
 static char **aspect_text(const struct subject *subject, int item)
@@ -41,7 +41,7 @@ static bool find_aspect(struct subject *subject, int item)
     bool is_general = subject->general && !subject->analysis->mapping->folds;
     *aspect_text(subject, item) = geometry_describe(
         is_general ? subject->general : subject->given,
-        &subject->model->dependences[item / ASPECT_COUNT], (enum aspect)(item % ASPECT_COUNT));
+        &subject->model->references[item / ASPECT_COUNT], (enum aspect)(item % ASPECT_COUNT));
     return true;
 }
 

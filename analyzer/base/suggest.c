@@ -1,6 +1,7 @@
 #include "base/suggest.h"
 
 #include <ctype.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,8 +15,8 @@ static int least(int a, int b)
     return a < b ? a : b;
 }
 
-/* Edits that turn `a` into `b`, case aside; swapping two neighbours is one. */
-static int distance(const char *a, const char *b)
+/* Edits that turn `a` into `b`; swapping two neighbours is one. */
+static int distance(const char *a, const char *b, bool minds_case)
 {
     int rows = (int)strnlen(a, LONGEST_NAME);
     int columns = (int)strnlen(b, LONGEST_NAME);
@@ -26,7 +27,9 @@ static int distance(const char *a, const char *b)
                 cost[i][j] = i + j;
                 continue;
             }
-            int differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
+            int differ = minds_case
+                             ? a[i - 1] != b[j - 1]
+                             : tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
             cost[i][j] =
                 least(cost[i - 1][j - 1] + differ, least(cost[i - 1][j], cost[i][j - 1]) + 1);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
@@ -54,8 +57,9 @@ void suggest_name(struct diagnostics *diagnostics, const char *typed, const char
     const char *nearest = NULL;
     int too_far = ((int)strnlen(typed, LONGEST_NAME) + 1) / 3 + 1;
     for (size_t i = 0; i < count; i++) {
-        int edits = distance(typed, names[i]);
-        if (edits < too_far) {
+        int edits = distance(typed, names[i], false);
+        if (edits < too_far || (nearest && edits == too_far &&
+                                distance(typed, names[i], true) < distance(typed, nearest, true))) {
             too_far = edits;
             nearest = names[i];
         }

@@ -35,9 +35,9 @@ static json_object *mapping_entry(const struct invocation *call, const struct pl
     if (!option_value(call, "--per-processor", 0))
         return entry;
     json_object *dependences = json_object_object_get(entry, "dependences");
-    for (int i = 0; i < model->dependence_count; i++)
+    for (int i = 0; i < model->reference_count; i++)
         json_object_object_add(json_object_array_get_idx(dependences, (size_t)i), "per_processor",
-                               receiver_entries(placement, &model->dependences[i]));
+                               receiver_entries(placement, &model->references[i]));
     return entry;
 }
 

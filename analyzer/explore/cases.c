@@ -140,6 +140,28 @@ static bool is_set(const struct model_choices *choices, const char *name)
     return false;
 }
 
+/* Fills in the text of each variant that is searched. */
+static void choose_sources(struct loading *loading, const struct model *model,
+                           const struct source **sources)
+{
+    unsigned uses = loading->cases->study->lccp_uses;
+    sources[VARIANT_LCCP] = uses & LCCP_ON ? lccp_source(loading, model) : NULL;
+    sources[VARIANT_WRITTEN] = sources[VARIANT_LCCP] && !(uses & LCCP_OFF) ? NULL : model->source;
+}
+
+/* What LCCP writes holds for all parameters, but for one choice of the fixed values. */
+static void add_fixed_cases(struct loading *loading, const struct source *source,
+                            struct model_choices choices)
+{
+    struct model *model = model_parse(loading->ctx, source, &choices, loading->diagnostics);
+    const struct source *sources[VARIANT_COUNT] = {NULL};
+    if (!model)
+        return;
+    choose_sources(loading, model, sources);
+    add_cases(loading, sources, choices);
+    model_free(model);
+}
+
 /* Gives each size to the sweeps from `next` on. `choices.settings` has room for them. */
 static void sweep(struct loading *loading, const struct model *model,
                   const struct source *const *sources, struct model_choices choices, int next)
@@ -152,7 +174,10 @@ static void sweep(struct loading *loading, const struct model *model,
             break;
     }
     if (next == study->sweep_count) {
-        add_cases(loading, sources, choices);
+        if (model->fixed_count > 0)
+            add_fixed_cases(loading, model->source, choices);
+        else
+            add_cases(loading, sources, choices);
         return;
     }
     const struct sweep *own = &study->sweeps[next];
@@ -166,7 +191,6 @@ static void sweep(struct loading *loading, const struct model *model,
 
 static void add_model(struct loading *loading, const struct mention *mention)
 {
-    unsigned uses = loading->cases->study->lccp_uses;
     const struct source *source = mention->source
                                       ? mention->source
                                       : source_read(mention->name, MOST_DOCUMENT_BYTES,
@@ -176,10 +200,9 @@ static void add_model(struct loading *loading, const struct mention *mention)
         source ? model_parse(loading->ctx, source, &choices, loading->diagnostics) : NULL;
     if (!model)
         return;
-    const struct source *sources[VARIANT_COUNT] = {
-        source, uses & LCCP_ON ? lccp_source(loading, model) : NULL};
-    if (sources[VARIANT_LCCP] && !(uses & LCCP_OFF))
-        sources[VARIANT_WRITTEN] = NULL;
+    const struct source *sources[VARIANT_COUNT] = {NULL};
+    if (model->fixed_count == 0)
+        choose_sources(loading, model, sources);
     const char **settings = arena_allocate(
         &loading->arena, (size_t)choices.setting_count + MOST_DIMENSIONS, sizeof *settings);
     for (int i = 0; i < choices.setting_count; i++)

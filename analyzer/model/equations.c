@@ -122,11 +122,20 @@ static void read_equation(struct loader *loader, const struct line *line, struct
     for (int i = 0; i < scope.dependence_count; i++) {
         struct dependence dependence = scope.dependences[i];
         dependence.equation = equation;
+        dependence.file_number = equation->file_number;
         dependence.reads = read_map(loader, equation, &dependence);
         if (dependence.reads)
             equation->dependences[equation->dependence_count++] = dependence;
     }
     scope_free(&scope);
+}
+
+const struct dependence *dependence_with_text(const struct equation *equation, const char *text)
+{
+    for (int i = 0; i < equation->dependence_count; i++)
+        if (strcmp(equation->dependences[i].text, text) == 0)
+            return &equation->dependences[i];
+    return NULL;
 }
 
 void lowered_add(struct lowered *lowered, struct equation equation)
@@ -152,6 +161,11 @@ void lowered_write(struct loader *loader, struct lowered *lowered, const struct 
     loader->warning_count = MOST_WARNINGS; /* the user has had them for the whole */
     read_equation(loader, &line, &piece);
     loader->warning_count = warnings;
+    for (int i = 0; i < piece.dependence_count; i++) {
+        const struct dependence *same = dependence_with_text(whole, piece.dependences[i].text);
+        if (same)
+            piece.dependences[i].file_number = same->file_number;
+    }
     lowered_add(lowered, piece);
 }
 
@@ -243,6 +257,7 @@ bool read_equations(struct loader *loader, const struct node *root)
         return false;
     gather_dependences(loader);
     check_reads(loader);
+    list_references(loader);
     check_state(loader, root);
     return true;
 }

@@ -133,8 +133,8 @@ static void report_early(struct loader *loader, const struct timing *timing,
     report_error(loader->diagnostics, rule->place,
                  "the schedule of '%s' is illegal for %s in equation %d: %s%s at time %s reads %s, "
                  "which is produced at time %s",
-                 timing->mapping->name, dependence->text, dependence->equation->file_number,
-                 witness.sizes, reader, reader_time, value, value_time);
+                 timing->mapping->name, dependence->text, dependence->file_number, witness.sizes,
+                 reader, reader_time, value, value_time);
     suggest_delay(&witness, timing, rule, too_early);
     witness_close(&witness);
 }

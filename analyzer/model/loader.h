@@ -143,6 +143,8 @@ void check_state(struct loader *loader, const struct node *root);
 /* Reads the inputs and equations, and gives each variable its elements. False if there are none. */
 bool read_equations(struct loader *loader, const struct node *root);
 
+const struct dependence *dependence_with_text(const struct equation *equation, const char *text);
+
 /* Equations that are to take the place of the model's. */
 struct lowered {
     int count;
@@ -170,6 +172,10 @@ void read_outside(struct loader *loader, const struct node *map);
 /* Splits each equation by which of its references lie beyond their variables' elements. Gives false
  * after messages. */
 bool lower_outside(struct loader *loader);
+
+/* references.c */
+
+void list_references(struct loader *loader);
 
 /* tables.c */
 

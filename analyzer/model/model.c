@@ -219,6 +219,9 @@ void model_free(struct model *model)
     for (struct known_vectors *known = model->vectors; known; known = known->next)
         for (int i = 0; i < model->variable_count; i++)
             free_assignment(&known->assignments[i]);
+    for (int i = 0; i < model->reference_count; i++)
+        for (const struct dependence *part = &model->references[i]; part; part = part->more)
+            isl_map_free(part->reads);
     for (int i = 0; i < model->equation_count; i++)
         equation_free(&model->equations[i]);
     for (int i = 0; i < model->variable_count; i++)

@@ -56,7 +56,10 @@ struct dependence {
     const char *text;                /* without spaces */
     const char *spelling;            /* with spaces, so that it can be read again */
     const struct expr *reference;    /* its first occurrence */
-    isl_map *reads; /* { X[defined element] -> Y[element read] }, within the equation's elements */
+    isl_map *reads;  /* { X[defined element] -> Y[element read] }, within the equation's elements */
+    int file_number; /* of the file's equation that has the reference */
+    int listed_as;   /* its position among the model's `references` */
+    const struct dependence *more; /* among those: the same reference with another reader X */
 };
 
 struct equation {
@@ -150,13 +153,19 @@ struct model {
     int input_count;
     const char **input_texts; /* the lines under `inputs` */
     int variable_count;
-    struct variable *variables; /* inputs first, each kind in order of first appearance */
+    struct variable *variables; /* inputs, then as first defined, then partial results */
     int written_count;
     const char **written_texts; /* the lines under `equations` */
     int equation_count;
     struct equation *equations;
     int dependence_count;
     struct dependence *dependences; /* in the order of the file */
+    /*
+     * The dependences as the file has them, and as figures are given. Each joins those of the
+     * equations that one of the file's has become; `equation` is the first of these.
+     */
+    int reference_count;
+    struct dependence *references;
     int mapping_count;
     struct mapping *mappings;
     struct known_vectors *vectors; /* owns the assignments, which mappings may share */
@@ -181,6 +190,9 @@ void model_free(struct model *model);
 
 /* The parameters, and then the fixed values; NULL past the last. */
 struct parameter *model_size(const struct model *model, int nth);
+
+/* { Y[element] }: what one of the `references` reads */
+__isl_give isl_set *emission_set(const struct dependence *reference);
 
 /* These put in the parameters' values. The result has no parameters. */
 __isl_give isl_set *set_at_sizes(__isl_take isl_set *set, const struct model *model);

@@ -187,6 +187,16 @@ struct start {
     const struct equation *equation;
 };
 
+/* The references that a start has brought along still count as its own. */
+static void credit_start(const struct start *start, struct equation *first_term)
+{
+    for (int i = 0; i < first_term->dependence_count; i++) {
+        struct dependence *dependence = &first_term->dependences[i];
+        if (!dependence_with_text(start->reduction->equation, dependence->text))
+            dependence->file_number = start->equation->file_number;
+    }
+}
+
 static isl_stat write_started_terms(isl_set *instances, isl_multi_aff *indices, void *context)
 {
     const struct start *start = context;
@@ -198,8 +208,12 @@ static isl_stat write_started_terms(isl_set *instances, isl_multi_aff *indices, 
     isl_multi_aff_free(indices);
     bool is_typed =
         value->type == type && (value->kind == EXPR_REFERENCE || value->kind == EXPR_CAST);
+    struct lowered *lowered = reduction->lowered;
+    int first = lowered->count;
     write_terms(reduction, instances,
                 is_typed ? text : TEXT("%s(%s)", type_facts[type].name, text));
+    for (int i = first; i < lowered->count; i++)
+        credit_start(start, &lowered->items[i]);
     return isl_stat_ok;
 }
 

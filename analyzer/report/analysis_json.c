@@ -98,7 +98,7 @@ json_object *json_analysis(const struct model *model, const struct analysis *ana
     for (int i = 0; i < model->variable_count; i++)
         add_variable(json_object_object_get(variables, model->variables[i].name), analysis,
                      &model->variables[i]);
-    for (int i = 0; i < model->dependence_count; i++)
+    for (int i = 0; i < model->reference_count; i++)
         add_dependence(json_object_array_get_idx(dependences, (size_t)i),
                        &analysis->dependences[i]);
     json_object *witnesses = json_object_new_object();

@@ -187,17 +187,17 @@ static void print_dependences(struct page *page)
     table_add_row(&table, (const char *[]){"", "", "", "", "emitter", "receiver", "receiver peak"});
     table_add_row(&table,
                   (const char *[]){"eq", "reference", "kind", "emitted", "peak", "peak", heading});
-    for (int i = 0; i < page->model->dependence_count && (i < MOST_ROWS || page->is_verbose); i++) {
+    for (int i = 0; i < page->model->reference_count && (i < MOST_ROWS || page->is_verbose); i++) {
         const struct dependence_figures *figures = &page->analysis->figures->dependences[i];
-        table_add(&table, "%d", page->model->dependences[i].equation->file_number);
-        table_add(&table, "%s", page->model->dependences[i].text);
+        table_add(&table, "%d", page->model->references[i].file_number);
+        table_add(&table, "%s", page->model->references[i].text);
         table_take(&table, kind_text(page->analysis->dependences[i].kind));
         table_take(&table, count_cell(figures->emitted));
         table_take(&table, count_cell(figures->emitter_peak));
         table_take(&table, count_cell(figures->peak));
         table_take(&table, formula_cell(page, page->analysis->dependences[i].formula));
     }
-    page->has_omitted |= page->model->dependence_count > MOST_ROWS;
+    page->has_omitted |= page->model->reference_count > MOST_ROWS;
     table_print(&table, 0, page->out);
 }
 
@@ -221,10 +221,9 @@ static void print_geometry(const struct page *page, int which)
 {
     static const char *const labels[ASPECT_COUNT] = {
         "emission set", "utilization set", "its vertices", "receivers hold", "emitter holds"};
-    const struct dependence *dependence = &page->model->dependences[which];
+    const struct dependence *dependence = &page->model->references[which];
     const struct dependence_analysis *own = &page->analysis->dependences[which];
-    fprintf(page->out, "\n%s in equation %d\n", dependence->text,
-            dependence->equation->file_number);
+    fprintf(page->out, "\n%s in equation %d\n", dependence->text, dependence->file_number);
     for (int i = 0; i < ASPECT_COUNT; i++) {
         print_lines(page->out, labels[i],
                     own->geometry[i] ? own->geometry[i] : "(too hard; try --effort)\n");
@@ -245,11 +244,11 @@ static void print_details(struct page *page)
     print_spread(page, "", true);
     fputc('\n', page->out);
     print_formulas(page);
-    if (page->model->dependence_count > 0) {
+    if (page->model->reference_count > 0) {
         fputc('\n', page->out);
         print_dependences(page);
     }
-    for (int i = 0; i < page->model->dependence_count && page->is_verbose; i++)
+    for (int i = 0; i < page->model->reference_count && page->is_verbose; i++)
         print_geometry(page, i);
 }
 

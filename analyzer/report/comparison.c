@@ -106,10 +106,10 @@ static void print_dependences(const struct model *model, const struct figures *f
     struct table table = {.alignment = "rlrrr"};
     table_add_row(&table, (const char *[]){"equation", "reference", "emitted", "receiver peak",
                                            "emitter peak"});
-    for (int i = 0; i < model->dependence_count; i++) {
+    for (int i = 0; i < model->reference_count; i++) {
         const struct dependence_figures *own = &figures->dependences[i];
-        table_add(&table, "%d", model->dependences[i].equation->file_number);
-        table_add(&table, "%s", model->dependences[i].text);
+        table_add(&table, "%d", model->references[i].file_number);
+        table_add(&table, "%s", model->references[i].text);
         table_take(&table, count_cell(own->emitted, INT_MAX));
         table_take(&table, count_cell(own->peak, INT_MAX));
         table_take(&table, count_cell(own->emitter_peak, INT_MAX));
@@ -120,7 +120,7 @@ static void print_dependences(const struct model *model, const struct figures *f
 void comparison_print_details(const struct model *model, const struct figures *figures, FILE *out)
 {
     print_variables(model, figures, out);
-    if (model->dependence_count > 0) {
+    if (model->reference_count > 0) {
         fputc('\n', out);
         print_dependences(model, figures, out);
     }

@@ -47,12 +47,11 @@ static json_object *variable_entries(const struct model *model, const struct fig
 static json_object *dependence_entries(const struct model *model, const struct figures *figures)
 {
     json_object *dependences = json_object_new_array();
-    for (int i = 0; i < model->dependence_count; i++) {
-        const struct dependence *dependence = &model->dependences[i];
+    for (int i = 0; i < model->reference_count; i++) {
+        const struct dependence *dependence = &model->references[i];
         const struct dependence_figures *own = &figures->dependences[i];
         json_object *entry = json_object_new_object();
-        json_object_object_add(entry, "equation",
-                               json_object_new_int(dependence->equation->file_number));
+        json_object_object_add(entry, "equation", json_object_new_int(dependence->file_number));
         json_object_object_add(entry, "reference", json_object_new_string(dependence->text));
         json_object_object_add(entry, "emitted", json_integer(own->emitted));
         json_object_object_add(entry, "peak", json_integer(own->peak));

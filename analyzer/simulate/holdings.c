@@ -266,15 +266,19 @@ static void trace_value(struct tracer *tracer, uint32_t value, struct reads read
     join_holdings(tracer->holdings, first);
 }
 
-/* Adds the holdings of a variable under the reads of those `dependences` that read it. */
+/* Adds the holdings of a variable under the reads of one of the model's `references`, or of all if
+ * that is NULL. */
 static void trace_variable(const struct placement *placement, const struct variable *variable,
-                           const struct dependence *dependences, int dependence_count,
-                           enum role roles, struct holdings *holdings)
+                           const struct dependence *reference, enum role roles,
+                           struct holdings *holdings)
 {
     struct reads reads = {0, allocate(1, sizeof *reads.items)};
-    for (int i = 0; i < dependence_count; i++) {
-        if (dependences[i].variable == variable)
-            add_reads(&reads, placement, &dependences[i]);
+    const struct model *model = placement->values->model;
+    for (int i = 0; i < model->dependence_count; i++) {
+        const struct dependence *dependence = &model->dependences[i];
+        if (reference ? dependence->listed_as == reference->listed_as
+                      : dependence->variable == variable)
+            add_reads(&reads, placement, dependence);
     }
     qsort(reads.items, reads.count, sizeof *reads.items, by_value_and_step);
 
@@ -300,7 +304,7 @@ struct holdings holdings_of_dependence(const struct placement *placement,
                                        const struct dependence *dependence, enum role roles)
 {
     struct holdings holdings = {0};
-    trace_variable(placement, dependence->variable, dependence, 1, roles, &holdings);
+    trace_variable(placement, dependence->variable, dependence, roles, &holdings);
     return holdings;
 }
 
@@ -309,7 +313,6 @@ struct holdings holdings_of_model(const struct placement *placement)
     const struct model *model = placement->values->model;
     struct holdings holdings = {0};
     for (int i = 0; i < model->variable_count; i++)
-        trace_variable(placement, &model->variables[i], model->dependences, model->dependence_count,
-                       ROLE_ANY, &holdings);
+        trace_variable(placement, &model->variables[i], NULL, ROLE_ANY, &holdings);
     return holdings;
 }

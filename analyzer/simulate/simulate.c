@@ -146,8 +146,8 @@ struct figures *simulate_figures(const struct placement *placement)
     const struct model *model = placement->values->model;
     struct figures *figures = figures_new(model);
     count_work(placement, figures);
-    for (int i = 0; i < model->dependence_count; i++)
-        figures->dependences[i] = count_dependence(placement, &model->dependences[i]);
+    for (int i = 0; i < model->reference_count; i++)
+        figures->dependences[i] = count_dependence(placement, &model->references[i]);
 
     struct holdings holdings = holdings_of_model(placement);
     count_memory(placement, &holdings, figures);

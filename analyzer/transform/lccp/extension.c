@@ -150,12 +150,15 @@ static struct mapping carry_over(const struct extension *extension, const struct
     mapping.schedules = arena_allocate(extension->arena, count, sizeof *mapping.schedules);
     mapping.allocations = arena_allocate(extension->arena, count, sizeof *mapping.allocations);
     mapping.schemes = arena_allocate(extension->arena, count, sizeof *mapping.schemes);
-    for (size_t i = 0, next = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (extension->is_temporary[i])
             continue;
-        mapping.schedules[i] = old->schedules[next];
-        mapping.allocations[i] = old->allocations[next];
-        mapping.schemes[i] = old->schemes[next++];
+        int before = 0; /* partial results change their places when a model is written */
+        while (strcmp(extension->original->variables[before].name, model->variables[i].name) != 0)
+            before++;
+        mapping.schedules[i] = old->schedules[before];
+        mapping.allocations[i] = old->allocations[before];
+        mapping.schemes[i] = old->schemes[before];
     }
     return mapping;
 }

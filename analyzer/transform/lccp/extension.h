@@ -10,6 +10,7 @@ struct extension {
     const bool *is_temporary;    /* by its variables */
     const struct target *target; /* NULL: each value goes to the processor of a reader */
     struct arena *arena;
+    const struct model *original; /* whose mappings are extended */
 };
 
 /*

@@ -70,7 +70,7 @@ static bool *find_temporaries(const struct model *model, const struct rewriting 
 static char *mapped_text(const struct run *run, const struct model *bare, const bool *is_temporary)
 {
     struct arena arena = {0};
-    struct extension extension = {bare, is_temporary, run->options->target, &arena};
+    struct extension extension = {bare, is_temporary, run->options->target, &arena, run->model};
     int count = run->model->mapping_count;
     struct mapping *mappings = arena_allocate(&arena, (size_t)count, sizeof *mappings);
     for (int i = 0; i < count; i++)
