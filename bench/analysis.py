@@ -30,13 +30,17 @@ def exact_formulas(mapping: Mapping) -> list[bool]:
 
 
 def compare_bundled(folder: Path) -> None:
-    print("| Model | Mapping | iscc (ms) | pare (ms) | Ratio | Numbers alone (ms) | Large / small | MB |")
+    print(
+        "| Model | Mapping | iscc (ms) | pare (ms) | Ratio | Numbers alone (ms) | Large / small | MB |"
+    )
     print("|---|---|--:|--:|--:|--:|--:|--:|")
     ratios, quick_ratios, growths, costs, exact = [], [], [], [], []
     for mapping in bundled_mappings():
         peer, own = iscc(mapping, folder), analyze(mapping.path, mapping.name)
         numbers = analyze(mapping.path, mapping.name, "--effort=0")
-        small, large = (analyze(mapping.path, mapping.name, *mapping.sizes(size)) for size in (SMALL, LARGE))
+        small, large = (
+            analyze(mapping.path, mapping.name, *mapping.sizes(size)) for size in (SMALL, LARGE)
+        )
         ratios.append(own.seconds / peer.seconds)
         quick_ratios.append(numbers.seconds / peer.seconds)
         growths.append(large.seconds / small.seconds)
@@ -51,7 +55,9 @@ def compare_bundled(folder: Path) -> None:
     print(f"\nAgainst iscc, geometric mean: {geometric_mean(ratios):.2f}; ", end="")
     print(f"numbers alone: {geometric_mean(quick_ratios):.2f}.")
     print(f"Size {LARGE:,} over size {SMALL}, at worst: {max(growths):.2f}.")
-    print(f"Slowest: {max(costs).seconds:.2f} s. Largest: {max(cost.megabytes for cost in costs):.0f} MB.")
+    print(
+        f"Slowest: {max(costs).seconds:.2f} s. Largest: {max(cost.megabytes for cost in costs):.0f} MB."
+    )
     print(f"Exact formulas, of unfolded mappings' dependences: {sum(exact)} of {len(exact)}.\n")
 
 
@@ -74,7 +80,10 @@ def pipeline(stages: int) -> str:
         [
             f"name: pipeline\nparameters: {{N: 4096}}\nassume: N >= {2 * stages + 1}",
             f"inputs:\n  - s0[i] for 0 <= i < N\noutputs: [s{stages}]\nequations:",
-            *(f"  - s{k}[i] = s{k - 1}[i-2] + s{k - 1}[i-1] + s{k - 1}[i] for {2 * k} <= i < N" for k in numbers),
+            *(
+                f"  - s{k}[i] = s{k - 1}[i-2] + s{k - 1}[i-1] + s{k - 1}[i] for {2 * k} <= i < N"
+                for k in numbers
+            ),
             "mappings:\n  stream:\n    broadcast: lazy\n    results: send\n    schedule:",
             *(f"      s{k}[i]: [i+{k}]" for k in numbers),
             "    allocation:",

@@ -20,7 +20,9 @@ class Cost:
     megabytes: float  # of its largest process
 
 
-def cost_of(*command: str | Path, runs: int = 3, statuses: tuple[int, ...] = (0,), stdin: Path | None = None) -> Cost:
+def cost_of(
+    *command: str | Path, runs: int = 3, statuses: tuple[int, ...] = (0,), stdin: Path | None = None
+) -> Cost:
     """The quickest of some runs."""
     costs = []
     for _ in range(runs):

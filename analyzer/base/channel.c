@@ -13,7 +13,8 @@ struct channel channel_writing(FILE *answer)
 
 struct channel channel_reading(const struct job *job, isl_ctx *ctx)
 {
-    return (struct channel){.ctx = ctx, .next = job->answer, .end = job->answer + job->answer_length};
+    return (struct channel){
+        .ctx = ctx, .next = job->answer, .end = job->answer + job->answer_length};
 }
 
 void pass_text(struct channel *channel, char **text)

@@ -43,7 +43,8 @@ static void print_dependence(const struct spacetime *spacetime, const struct dep
         define("Born", isl_map_copy(spacetime->times[variable->position]));
         puts("Held := Held * ((Sending . (domain_map (unwrap (ran Sending))) . Born) << Now);");
     }
-    isl_map *same = isl_map_identity(isl_space_map_from_set(isl_space_wrap(isl_map_get_space(reads.visits))));
+    isl_map *same =
+        isl_map_identity(isl_space_map_from_set(isl_space_wrap(isl_map_get_space(reads.visits))));
     define("Regroup", isl_map_range_reverse(isl_map_range_curry(same)));
     puts("ub (card (unwrap (Regroup (wrap Held))));");
     reads_free(reads);

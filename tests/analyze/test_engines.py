@@ -20,7 +20,10 @@ mappings:
 """
 
 
-@pytest.mark.parametrize(("model", "mapping"), [("gauss", "wavefront"), ("fusion", "as-written"), ("cholesky", "by-column")])
+@pytest.mark.parametrize(
+    ("model", "mapping"),
+    [("gauss", "wavefront"), ("fusion", "as-written"), ("cholesky", "by-column")],
+)
 def test_the_engines_agree(released, model, mapping):
     options = ["analyze", MODELS / f"{model}.yaml", "--mapping", mapping, "--set", "N=9"]
     audited = released.json(*options, "--engine", "polylib")

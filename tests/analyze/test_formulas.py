@@ -94,7 +94,9 @@ def mapping_of(program, model, name, *options):
     ],
 )
 def test_the_papers_gaussian_elimination(pare, name, expected):
-    formulas = [each["formula"] for each in mapping_of(pare, "gauss.yaml", name)["dependences"][2:5]]
+    formulas = [
+        each["formula"] for each in mapping_of(pare, "gauss.yaml", name)["dependences"][2:5]
+    ]
     assert [formula["text"] for formula in formulas] == expected
     assert all(formula["exact"] for formula in formulas)
 
@@ -126,7 +128,9 @@ def test_a_line_buffer_is_in_terms_of_the_width(pare, tmp_path):
 
 def test_periodic_numbers_keep_to_their_cap(pare):
     def periodic(*options):
-        return mapping_of(pare, "gauss.yaml", "wavefront", *options)["formulas"]["computed_peak"]["periodic"]
+        return mapping_of(pare, "gauss.yaml", "wavefront", *options)["formulas"]["computed_peak"][
+            "periodic"
+        ]
 
     assert periodic("--periodic") == "4 if N = 2; else 5/3*N + [2, 7/3, 8/3]_N"
     assert "floor" in periodic("--max-period", 2)
@@ -135,5 +139,7 @@ def test_periodic_numbers_keep_to_their_cap(pare):
 def test_a_formula_out_of_reach_gives_way_to_a_labelled_bound(released):
     options = ["analyze", MODELS / "gauss.yaml", "--mapping", "block-2x2", "--set", "N=9"]
     assert released.json(*options)["mappings"][0]["formulas"]["peak_bytes"]["exact"] is False
-    row = next(line for line in released.run(*options).stdout.splitlines() if line.startswith("peak_bytes"))
+    row = next(
+        line for line in released.run(*options).stdout.splitlines() if line.startswith("peak_bytes")
+    )
     assert "at most" in row

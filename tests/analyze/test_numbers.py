@@ -34,7 +34,9 @@ def test_random_models_agree_with_enumeration(released, seed, tmp_path):
 
 def test_integers_are_exact_past_64_bits(pare):
     size = 2**62
-    report = pare.json("analyze", MODELS / "gauss.yaml", "--mapping", "wavefront", "--set", f"N={size}")
+    report = pare.json(
+        "analyze", MODELS / "gauss.yaml", "--mapping", "wavefront", "--set", f"N={size}"
+    )
     mapping = report["mappings"][0]
     assert mapping["unicasts"] == size**3 - size
     assert mapping["peak_bytes"] == 8 * ((5 * size + 8) // 3)

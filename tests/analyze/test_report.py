@@ -54,7 +54,9 @@ def test_any_number_of_jobs_gives_the_same_output(released):
 )
 def test_kinds(released, model, mapping, reference, kind):
     report = released.json("analyze", MODELS / f"{model}.yaml", "--mapping", mapping, "--effort", 0)
-    found = next(each for each in report["mappings"][0]["dependences"] if each["reference"] == reference)
+    found = next(
+        each for each in report["mappings"][0]["dependences"] if each["reference"] == reference
+    )
     assert list(found["kind"].values()) == kind
 
 
@@ -71,7 +73,10 @@ def test_sets_vertices_and_lifetimes_describe_the_pivots(pare):
     emitted = [
         value
         for value in itertools.product(span, repeat=3)
-        if holds(pivots["emission_set"][0], dict(zip(["N", "i0", "j0", "k0"], [size, *value], strict=True)))
+        if holds(
+            pivots["emission_set"][0],
+            dict(zip(["N", "i0", "j0", "k0"], [size, *value], strict=True)),
+        )
     ]
     assert emitted == [(k, k, k - 1) for k in range(1, size)]
     for k in range(1, size):
@@ -81,7 +86,9 @@ def test_sets_vertices_and_lifetimes_describe_the_pivots(pare):
             for i, j, step in itertools.product(span, repeat=3)
             if holds(pivots["utilization_set"][0], {**value, "i": i, "j": j, "k": step})
         ]
-        assert readers == [(i, j, k) for i in range(k + 1, size + 1) for j in range(k + 1, size + 2)]
+        assert readers == [
+            (i, j, k) for i in range(k + 1, size + 1) for j in range(k + 1, size + 2)
+        ]
         corners = {tuple(text_value(line, value)) for line in pivots["vertices"]}
         assert corners == {(i, j, k) for i in (k + 1, size) for j in (k + 1, size + 1)}
     assert pivots["receiver_lifetimes"] == [

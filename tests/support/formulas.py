@@ -43,7 +43,12 @@ def as_python(text):
     text = re.sub(r"\b(\d+)(?=[A-Za-z])", r"\1*", text)
     text = re.sub(r"\b(\d+)\b", r"Fraction(\1)", text)
     text = re.sub(r"(?<![<>!=])=(?!=)", "==", text)
-    return text.replace("^", "**").replace(" mod ", " % ").replace("; else ", ";").replace(";", " else ")
+    return (
+        text.replace("^", "**")
+        .replace(" mod ", " % ")
+        .replace("; else ", ";")
+        .replace(";", " else ")
+    )
 
 
 def text_value(text, sizes, processor=()):
@@ -64,9 +69,16 @@ def check_formula(formula, truth, sizes, processor=None):
     where = processor or ()
     values = [isl_value(formula["isl"], sizes, where)]
     if processor is None or values[0] > 0:
-        values += [text_value(formula[key], sizes, where) for key in ("text", "periodic") if key in formula]
+        values += [
+            text_value(formula[key], sizes, where) for key in ("text", "periodic") if key in formula
+        ]
     assert len(set(values)) == 1, (formula, sizes, processor, values)
-    assert values[0] == truth if formula["exact"] else values[0] >= truth, (formula, sizes, processor, truth)
+    assert values[0] == truth if formula["exact"] else values[0] >= truth, (
+        formula,
+        sizes,
+        processor,
+        truth,
+    )
 
 
 def check_formulas(analyzed, simulated, sizes):

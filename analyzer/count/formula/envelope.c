@@ -38,16 +38,17 @@ static isl_set *where_equal(isl_aff *aff, int value)
 }
 
 struct replacement {
-    isl_aff *old;
-    isl_aff *new;
+    isl_aff *factor;
+    isl_aff *exact;
 };
 
 static isl_aff *replace(isl_aff *factor, void *user)
 {
     struct replacement *replacement = user;
-    if (isl_aff_plain_is_equal(factor, replacement->old) != isl_bool_true) return isl_aff_floor(factor);
+    if (isl_aff_plain_is_equal(factor, replacement->factor) != isl_bool_true)
+        return isl_aff_floor(factor);
     isl_aff_free(factor);
-    return isl_aff_copy(replacement->new);
+    return isl_aff_copy(replacement->exact);
 }
 
 /* On each residue class a floor is affine, and the terms of high degree often cancel. */
@@ -60,16 +61,16 @@ static bool divide_by_residues(struct signs *signs, isl_qpolynomial *value, isl_
     for (int residue = 0; is_small && isl_val_cmp_si(divisor, residue) > 0; residue++) {
         isl_aff *numerator = isl_aff_scale_val(isl_aff_copy(argument), isl_val_copy(divisor));
         isl_aff *whole = isl_aff_add_constant_si(isl_aff_copy(numerator), -residue);
-        struct replacement exact = {argument, isl_aff_scale_down_val(whole, isl_val_copy(divisor))};
-        isl_set *class = where_equal(isl_aff_mod_val(numerator, isl_val_copy(divisor)), residue);
+        struct replacement swap = {argument, isl_aff_scale_down_val(whole, isl_val_copy(divisor))};
+        isl_set *residues = where_equal(isl_aff_mod_val(numerator, isl_val_copy(divisor)), residue);
         divide(signs,
-               quasi_rewrite(isl_qpolynomial_copy(value), isl_set_get_space(set), replace, &exact),
-               isl_set_intersect(isl_set_copy(set), class));
-        isl_aff_free(exact.new);
+               quasi_rewrite(isl_qpolynomial_copy(value), isl_set_get_space(set), replace, &swap),
+               isl_set_intersect(isl_set_copy(set), residues));
+        isl_aff_free(swap.exact);
     }
     isl_val_free(divisor);
     isl_aff_free(argument);
-    
+
     isl_aff_list_free(floors);
     return is_small;
 }
@@ -198,23 +199,23 @@ static isl_qpolynomial *above_both(isl_qpolynomial *low, isl_qpolynomial *excess
 }
 
 /* Leaves each of the two with the part where it is the greater; `bounds` gets the undecided. */
-static void contest(struct piece *old, struct piece *new, struct pieces *bounds, struct box box)
+static void contest(struct piece *old, struct piece *rival, struct pieces *bounds, struct box box)
 {
-    isl_set *both = isl_set_intersect(isl_set_copy(old->domain), isl_set_copy(new->domain));
+    isl_set *both = isl_set_intersect(isl_set_copy(old->domain), isl_set_copy(rival->domain));
     if (isl_set_is_empty(both) == isl_bool_true) {
         isl_set_free(both);
         return;
     }
     isl_qpolynomial *excess =
-        isl_qpolynomial_sub(isl_qpolynomial_copy(new->value), isl_qpolynomial_copy(old->value));
+        isl_qpolynomial_sub(isl_qpolynomial_copy(rival->value), isl_qpolynomial_copy(old->value));
     isl_set *nothing = isl_set_empty(isl_set_get_space(both));
     struct signs signs = {box, isl_set_copy(nothing), nothing};
     divide(&signs, isl_qpolynomial_copy(excess), both);
     isl_set *won = isl_set_coalesce(signs.positive);
     isl_set *lost = isl_set_union(isl_set_copy(won), isl_set_copy(signs.undecided));
-    new->domain = isl_set_subtract(new->domain, isl_set_copy(old->domain));
-    new->domain = isl_set_coalesce(
-        isl_set_union(new->domain, isl_set_subtract(won, isl_set_copy(signs.undecided))));
+    rival->domain = isl_set_subtract(rival->domain, isl_set_copy(old->domain));
+    rival->domain = isl_set_coalesce(
+        isl_set_union(rival->domain, isl_set_subtract(won, isl_set_copy(signs.undecided))));
     old->domain = isl_set_coalesce(isl_set_subtract(old->domain, lost));
     if (isl_set_plain_is_empty(signs.undecided) == isl_bool_false)
         pieces_add(bounds, isl_set_copy(signs.undecided),

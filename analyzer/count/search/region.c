@@ -133,8 +133,11 @@ void region_extend(struct region *region, struct range range)
 static bool is_edge(const struct region *region, int a, int b)
 {
     uint64_t shared = region->vertices[a].on & region->vertices[b].on;
-    if (__builtin_popcountll(shared) < region->rank - 1)
-        return false;
+    uint64_t spare = shared;
+    for (int needed = region->rank - 1; needed > 0; needed--, spare &= spare - 1) {
+        if (!spare)
+            return false;
+    }
     for (int i = 0; i < region->vertex_count; i++) {
         if ((region->vertices[i].on & shared) == shared && i != a && i != b)
             return false;
