@@ -2,6 +2,7 @@
 
 #include "base/channel.h"
 #include "count/count.h"
+#include "model/allocation.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -38,9 +39,10 @@ isl_set *sizes_from(isl_set *sizes, int64_t least)
 static isl_set *held_at_an_end(const struct setup *setup, const struct variable *variable)
 {
     isl_set *held = isl_set_empty(isl_set_get_space(variable->elements));
-    if (!variable->is_input && variable->is_output && setup->mapping->keeps_results)
+    if (is_kept(setup->mapping, variable))
         held = isl_set_union(held, isl_set_copy(variable->elements));
-    if (!variable->is_input || setup->mapping->schemes[variable->position].is_lazy)
+    if (!variable->is_input || variable->is_constant ||
+        setup->mapping->schemes[variable->position].is_lazy)
         return held;
     for (int i = 0; i < setup->model->dependence_count; i++) {
         const struct dependence *dependence = &setup->model->dependences[i];

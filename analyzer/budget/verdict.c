@@ -16,15 +16,18 @@ int64_t setup_processors(const struct setup *setup)
 }
 
 /* Takes the values. */
-static struct verdict judge(const struct setup *setup, isl_val *allocated, isl_val *processors)
+static struct verdict judge(const struct setup *setup, isl_val *allocated, isl_val *flash,
+                            isl_val *processors)
 {
     struct verdict verdict = {
         .allocated_bytes = allocated,
+        .flash_bytes = flash,
         .processors = processors,
+        .has_flash = isl_val_cmp_si(flash, setup->target->flash) <= 0,
         .has_room = isl_val_cmp_si(allocated, target_available(setup->target)) <= 0,
         .has_processors = isl_val_cmp_si(processors, setup_processors(setup)) <= 0,
     };
-    verdict.fits = verdict.has_room && verdict.has_processors;
+    verdict.fits = verdict.has_room && verdict.has_flash && verdict.has_processors;
     return verdict;
 }
 
@@ -35,12 +38,18 @@ struct verdict verdict_of(const struct setup *setup, const struct plan *plan)
     isl_val *allocated =
         isl_val_add_ui(isl_val_copy(plan->memory_bytes),
                        (unsigned long)(runtime.message_bytes + runtime.state_bytes));
-    return judge(setup, allocated, isl_val_copy(plan->processor_count));
+    isl_val *flash = isl_val_copy(plan->constant_bytes);
+    if (setup->target->flash == 0) {
+        allocated = isl_val_add(allocated, flash);
+        flash = isl_val_zero(setup->model->ctx);
+    }
+    return judge(setup, allocated, flash, isl_val_copy(plan->processor_count));
 }
 
 void verdict_free(struct verdict *verdict)
 {
     isl_val_free(verdict->allocated_bytes);
+    isl_val_free(verdict->flash_bytes);
     isl_val_free(verdict->processors);
     *verdict = (struct verdict){0};
 }
@@ -55,6 +64,7 @@ isl_val *verdict_headroom(const struct verdict *verdict, const struct target *ta
 static void pass_verdict(struct channel channel, struct verdict *verdict)
 {
     pass_value(&channel, &verdict->allocated_bytes);
+    pass_value(&channel, &verdict->flash_bytes);
     pass_value(&channel, &verdict->processors);
 }
 
@@ -77,7 +87,8 @@ static void read_trial(struct trial *trial, const struct job *job)
         return;
     pass_verdict(channel_reading(job, trial->setup.model->ctx), verdict);
     if (verdict->allocated_bytes && verdict->processors) {
-        *verdict = judge(&trial->setup, verdict->allocated_bytes, verdict->processors);
+        *verdict = judge(&trial->setup, verdict->allocated_bytes, verdict->flash_bytes,
+                         verdict->processors);
     } else {
         verdict_free(verdict);
         trial->outcome = OUTCOME_CRASHED;

@@ -16,10 +16,12 @@ struct setup {
 
 struct verdict {
     isl_val *allocated_bytes; /* all writable data of a node: the plan's and the runtime's */
+    isl_val *flash_bytes; /* the constants; without flash they are allocated too, and this is 0 */
     isl_val *processors;
     bool has_room;       /* `allocated_bytes` are available */
     bool has_processors; /* the target has that many, and the back end can address them */
-    bool fits;           /* both */
+    bool has_flash;      /* for `flash_bytes` */
+    bool fits;           /* all three */
 };
 
 /* The most processors that a mapping may use. */

@@ -47,27 +47,36 @@ static int stream_number(const struct transfer *transfer)
            (int)transfer->route;
 }
 
-/* { [t, sender, p] -> X[v] }: p is another processor, and reads the value in the period of t. */
+/* { [t, sender, p] -> X[v] }: p stores the value that is sent at t. */
 static isl_map *by_receiver(const struct plan *plan, const struct transfer *transfer)
 {
-    int time_rank = plan->mapping->time_rank;
+    int rank = transfer->variable->rank;
     int processor_rank = plan->mapping->processor_rank;
     int key_rank = isl_map_dim(transfer->values, isl_dim_in);
-    isl_map *sent = isl_map_flatten_range(isl_map_reverse(isl_map_copy(transfer->values)));
-    isl_map *both =
-        isl_map_flat_range_product(sent, spacetime_all_reads(plan->spacetime, transfer->variable));
-    int read_time = key_rank + processor_rank;
-    for (int i = 0; i < plan->mapping->schemes[transfer->variable->position].period_rank; i++)
-        both = isl_map_equate(both, isl_dim_out, i, isl_dim_out, read_time + i);
-    both = isl_map_project_out(both, isl_dim_out, (unsigned)read_time, (unsigned)time_rank);
-    if (transfer->route == ROUTE_VALUES) {
-        isl_map *to_self = isl_map_universe(isl_map_get_space(both));
-        for (int i = 0; i < processor_rank; i++)
-            to_self =
-                isl_map_equate(to_self, isl_dim_out, time_rank + i, isl_dim_out, key_rank + i);
-        both = isl_map_subtract(both, to_self);
+    isl_set *held = NULL; /* { [p, period, v] } */
+    for (int i = 0; i < plan->holding_count; i++) {
+        isl_set *own = plan->holdings[i].held;
+        if (is_delivered_to(transfer, &plan->holdings[i]))
+            held = held ? isl_set_union(held, isl_set_copy(own)) : isl_set_copy(own);
     }
+    int period_rank = isl_set_dim(held, isl_dim_set) - processor_rank - rank;
+    isl_map *receivers = isl_map_move_dims(isl_map_from_range(held), isl_dim_in, 0, isl_dim_out,
+                                           processor_rank + period_rank, rank);
+    receivers = isl_map_set_tuple_name(receivers, isl_dim_in, transfer->variable->name);
+    isl_map *sent = isl_map_flatten_range(isl_map_reverse(isl_map_copy(transfer->values)));
+    isl_map *both = isl_map_flat_range_product(sent, receivers);
+    int period = key_rank + processor_rank;
+    for (int i = 0; i < period_rank; i++)
+        both = isl_map_equate(both, isl_dim_out, i, isl_dim_out, period + i);
+    both = isl_map_project_out(both, isl_dim_out, period, period_rank);
     return isl_map_coalesce(isl_map_reverse(both));
+}
+
+/* A state moves only once in many calls, and only a node on a bus can have sensors. */
+static bool is_in_each_call(const struct fit *fit, const struct transfer *transfer)
+{
+    return transfer->occasion == OCCASION_ALWAYS ||
+           (transfer->occasion == OCCASION_STAND_IN && fit->setup.backend != BACKEND_BUS);
 }
 
 /* Adds a transfer to its stream, and gives its bytes. */
@@ -286,6 +295,8 @@ struct wire_use wire_use_find(const struct fit *fit, enum delivery delivery)
     for (int i = 0; i < fit->plan->transfer_count; i++) {
         const struct transfer *transfer = &fit->plan->transfers[i];
         struct stream *stream = &streams[stream_number(transfer)];
+        if (!is_in_each_call(fit, transfer))
+            continue;
         use.bytes[transfer->route] =
             isl_val_add(use.bytes[transfer->route], add_part(stream, &wire, transfer));
     }

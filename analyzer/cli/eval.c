@@ -90,7 +90,7 @@ static void evaluate(struct invocation *call, const struct source *inputs)
 {
     struct diagnostics *diagnostics = &call->diagnostics;
     struct data *data = data_new(call->model, diagnostics);
-    if (data && (!inputs || data_parse(data, inputs, diagnostics)) &&
+    if (data && (!inputs || data_parse(data, inputs, DATA_INPUTS, diagnostics)) &&
         data_evaluate(data, diagnostics))
         write_results(call, data, DATA_OUTPUTS);
     data_free(data);

@@ -1,10 +1,13 @@
 /* pare generate: one mapping as a C program that fits its target. */
+#include "base/files.h"
 #include "cli/command.h"
 #include "codegen/config.h"
+#include "codegen/constants.h"
 #include "codegen/project.h"
 #include "report/budget.h"
 #include "report/json.h"
 #include "report/text.h"
+#include "simulate/data_file.h"
 
 #include <stdlib.h>
 
@@ -23,6 +26,27 @@ static bool require_one_mapping(struct invocation *call)
                  model->mapping_count);
     report_remedy(&call->diagnostics, "choose one with --mapping: %s", names);
     return false;
+}
+
+/* Reads the file of --constants, if the model has any. Gives false after a message. */
+static bool read_constants(struct invocation *call, const struct source **source)
+{
+    const struct variable *constant = first_constant(call->model);
+    const char *path = option_value(call, "--constants", 0);
+    if (constant && path) {
+        *source = source_read(path, MOST_DATA_BYTES, &call->model->arena, &call->diagnostics);
+        return *source != NULL;
+    }
+    if (constant) {
+        report_error(&call->diagnostics, constant->place,
+                     "%s is a constant, so the program needs its values", constant->name);
+        report_remedy(&call->diagnostics, "name a data file with --constants; 'pare eval MODEL "
+                                          "--template' writes one to start from");
+    } else if (path) {
+        report_error(&call->diagnostics, NOWHERE, "--constants is given, but the model has none");
+        report_remedy(&call->diagnostics, "list them under 'constants:', or leave the option out");
+    }
+    return !constant && !path;
 }
 
 static void refuse(struct invocation *call, const struct fit *fit)
@@ -63,11 +87,12 @@ static void print_text(struct invocation *call, const struct fit *fit, const cha
     free(where);
 }
 
-static void write_program(struct invocation *call, const struct fit *fit)
+static void write_program(struct invocation *call, const struct fit *fit,
+                          const struct source *constants)
 {
     const char *path = option_value(call, "--output", 0);
     struct folder folder = {0};
-    if (project_make(fit, &folder, &call->diagnostics) &&
+    if (project_make(fit, constants, &folder, &call->diagnostics) &&
         folder_write(&folder, path, &call->diagnostics)) {
         if (call->json)
             print_json(call, fit, &folder);
@@ -82,12 +107,13 @@ static enum pare_status run(struct invocation *call)
     struct target *target = target_load(option_value(call, "--target", 0), &call->diagnostics);
     struct setup setup = {call->model, call->model->mappings, target, BACKEND_C};
     struct fit *fit = NULL;
-    if (target && require_one_mapping(call) &&
+    const struct source *constants = NULL;
+    if (target && require_one_mapping(call) && read_constants(call, &constants) &&
         backend_choose(option_value(call, "--backend", 0), target, &setup.backend,
                        &call->diagnostics))
         fit = fit_new(setup, &call->limits, &call->diagnostics);
     if (fit && fit->verdict.fits)
-        write_program(call, fit);
+        write_program(call, fit, constants);
     else if (fit)
         refuse(call, fit);
     fit_free(fit);
@@ -98,6 +124,7 @@ static enum pare_status run(struct invocation *call)
 static const struct option_spec options[] = {
     {"--target", "TARGET", "a target file, or a name from 'pare targets'", .required = true},
     {.name = "--backend", "NAME", "c, bus, mpi or opencl (default: bus or opencl, by the target)"},
+    {.name = "--constants", "FILE", "a data file with the values of the model's constants"},
     {"--output", "DIR", "the folder to write", .alias = "-o", .required = true},
     LCCP_OPTION,
     {0},

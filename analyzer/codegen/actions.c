@@ -3,6 +3,7 @@
 
 #include "codegen/bodies.h"
 #include "codegen/processors.h"
+#include "model/allocation.h"
 
 #include <ctype.h>
 #include <isl/id.h>
@@ -103,19 +104,36 @@ static isl_ast_expr *is_own_expression(const struct scope *scope, const struct v
     return all;
 }
 
+/* The same for a value that is replicated, from the readers { [w, s] } that have it. */
+static isl_ast_expr *is_replica_expression(const struct scope *scope, isl_set *local)
+{
+    local = isl_set_preimage_pw_multi_aff(isl_set_copy(local),
+                                          isl_pw_multi_aff_copy(scope->action->instance));
+    local = isl_set_gist(isl_set_coalesce(local), isl_set_copy(scope->action->instances));
+    return isl_ast_build_expr_from_set(scope->build,
+                                       isl_set_bind(local, isl_multi_id_copy(scope->names)));
+}
+
+static bool have_same_cells(const struct holding *a, const struct holding *b)
+{
+    return a->buffer == b->buffer &&
+           isl_multi_aff_plain_is_equal(a->cell, b->cell) == isl_bool_true;
+}
+
 static struct operand operand_of(const struct scope *scope, const struct dependence *dependence)
 {
     const struct plan *plan = scope->plan;
     int position = (int)(dependence - plan->model->dependences);
     const struct dependence_flow *reads = &plan->flow->dependences[position];
     isl_pw_multi_aff *value = compose(reads->value, scope->action->element);
+    if (dependence->variable->is_constant)
+        return (struct operand){.subscripts = expressions_of(scope, value)};
     const struct holding *own = isl_set_is_empty(reads->local) == isl_bool_false
                                     ? own_holding(plan, dependence->variable)
                                     : NULL;
     const struct holding *copy =
         isl_set_is_empty(reads->remote) == isl_bool_false ? serving_holding(plan, position) : NULL;
-    if (own && copy && own->buffer == copy->buffer &&
-        isl_multi_aff_plain_is_equal(own->cell, copy->cell) == isl_bool_true)
+    if (own && copy && have_same_cells(own, copy))
         copy = NULL;
     struct operand operand = {0};
     if (own)
@@ -123,7 +141,9 @@ static struct operand operand_of(const struct scope *scope, const struct depende
     if (copy)
         operand.copy = access_of(scope, copy, value);
     if (own && copy)
-        operand.is_own = is_own_expression(scope, dependence->variable, value);
+        operand.is_own = replicated_axes(plan->mapping, dependence->variable)
+                             ? is_replica_expression(scope, reads->local)
+                             : is_own_expression(scope, dependence->variable, value);
     isl_pw_multi_aff_free(value);
     return operand;
 }
@@ -148,8 +168,8 @@ static isl_ast_expr *host_offset(const struct scope *scope)
 static isl_set *for_this_value(const struct scope *scope, isl_set *set, int processor_rank)
 {
     const struct action *action = scope->action;
-    int periods = scope->plan->flow->variables[action->variable->position].period_rank;
     int rank = action->variable->rank;
+    int periods = isl_set_dim(set, isl_dim_set) - processor_rank - rank;
     set = isl_set_move_dims(set, isl_dim_param, 0, isl_dim_set, processor_rank, periods + rank);
     for (int i = 0; i < periods + rank; i++) {
         int name = i < periods ? i : action->statement.name_count - rank + i - periods;
@@ -166,11 +186,12 @@ static void add_delivery(const struct scope *scope, const struct holding *holdin
     struct delivery *delivery = &action->deliveries[action->delivery_count++];
     *delivery = (struct delivery){
         .statement = {rank, coordinate_names(printing, "to"), NULL, write_delivery, false},
-        .printing = printing,
+        .action = action,
         .access = access_of(scope, holding, action->element),
     };
 
-    isl_set *sent = scope->plan->flow->variables[action->variable->position].sent;
+    const struct variable_flow *flow = &scope->plan->flow->variables[action->variable->position];
+    isl_set *sent = holding->is_own ? flow->elements : flow->sent;
     isl_set *context = isl_set_params(for_this_value(scope, isl_set_copy(sent), 0));
     context = isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(context)));
     context = isl_set_intersect(context, isl_set_copy(printing->context));
@@ -209,14 +230,19 @@ static void find_expressions(const struct scope *scope)
         return;
     if (action->equation)
         find_computation(scope);
-    if (!action->variable->is_input && !(action->equation && transfer))
+    if (transfer && transfer->relays)
+        action->own = access_of(scope, transfer->relays, action->element);
+    else if (action->processor && !(action->equation && transfer))
         action->own = access_of(scope, own_holding(plan, action->variable), action->element);
+    if (!action->equation && !transfer)
+        action->carried =
+            access_of(scope, own_holding(plan, action->variable->state), action->element);
     if (!transfer || transfer->route == ROUTE_RESULTS)
         return;
     action->deliveries = arena_allocate(&action->printing->writer.arena, plan->holding_count,
                                         sizeof *action->deliveries);
     for (int i = 0; i < plan->holding_count; i++) {
-        if (plan->holdings[i].variable == action->variable && !plan->holdings[i].is_own)
+        if (is_delivered_to(transfer, &plan->holdings[i]))
             add_delivery(scope, &plan->holdings[i]);
     }
 }
@@ -233,8 +259,11 @@ static void name_coordinates(struct action *action)
     int times = printing->plan->mapping->time_rank;
     int count = isl_set_dim(action->instances, isl_dim_set);
     const char **names = arena_allocate(&printing->writer.arena, count, sizeof *names);
+    int replicas =
+        times + (action->equation ? action->equation->index_count : action->variable->rank);
     for (int i = 0; i < count; i++) {
         names[i] = i < times          ? TEXT("time%d", i)
+                   : i >= replicas    ? TEXT("replica%d", i - replicas)
                    : action->equation ? index_name(printing, action->equation->indices[i - times])
                                       : TEXT("v%d", i - times);
     }
@@ -244,24 +273,29 @@ static void name_coordinates(struct action *action)
     action->statement.comment = action_comment(action);
 }
 
-/* Takes { [x] -> [t] } and { [x] -> [v] }. */
-static void add_action(struct printing *printing, struct action given, isl_map *times,
-                       isl_pw_multi_aff *element)
+/* Takes { [x] -> [t] }, and gives the action its instances. */
+static struct action *start_action(struct printing *printing, struct action given, isl_map *times)
 {
-    const struct plan *plan = printing->plan;
-    int first = plan->mapping->time_rank;
     struct action *action = &printing->actions[printing->action_count++];
     *action = given;
     action->printing = printing;
     action->instances = isl_set_coalesce(isl_set_flatten(isl_map_wrap(isl_map_reverse(times))));
-    action->element = isl_pw_multi_aff_pullback_pw_multi_aff(
-        element, coordinates_of(action->instances, first,
-                                isl_set_dim(action->instances, isl_dim_set) - first));
-    if (!action->variable->is_input)
-        action->processor =
-            compose(plan->flow->variables[action->variable->position].processor, action->element);
-    name_coordinates(action);
+    return action;
+}
 
+/* Turns a function of [x] into one of [t, x]. */
+static isl_pw_multi_aff *with_time(const struct action *action, isl_pw_multi_aff *function)
+{
+    int first = action->printing->plan->mapping->time_rank;
+    return isl_pw_multi_aff_pullback_pw_multi_aff(
+        function, coordinates_of(action->instances, first,
+                                 isl_set_dim(action->instances, isl_dim_set) - first));
+}
+
+static void finish_action(struct action *action)
+{
+    const struct plan *plan = action->printing->plan;
+    name_coordinates(action);
     struct scope scope = {
         action, plan,
         name_ids(plan->model->ctx, action->statement.names, action->statement.name_count), NULL};
@@ -272,12 +306,41 @@ static void add_action(struct printing *printing, struct action given, isl_map *
     isl_multi_id_free(scope.names);
 }
 
+/* Takes { [x] -> [v] }, and gives { [x, s] -> [v, s] } on the variable's instances. */
+static isl_pw_multi_aff *with_replicas(const struct variable_flow *flow, isl_pw_multi_aff *element)
+{
+    if (replica_rank(flow) == 0)
+        return element;
+    isl_ctx *ctx = isl_set_get_ctx(flow->instances);
+    isl_pw_multi_aff *same =
+        isl_pw_multi_aff_identity_on_domain_space(isl_space_set_alloc(ctx, 0, replica_rank(flow)));
+    isl_map *instance =
+        isl_map_flat_product(isl_map_from_pw_multi_aff(element), isl_map_from_pw_multi_aff(same));
+    instance = isl_map_intersect_range(instance, isl_set_copy(flow->instances));
+    return isl_pw_multi_aff_coalesce(isl_pw_multi_aff_from_map(instance));
+}
+
+/* Takes { [x] -> [v] }: the values that all their producers store. */
+static void add_computation(struct printing *printing, struct action given,
+                            isl_pw_multi_aff *element)
+{
+    const struct variable_flow *flow = &printing->plan->flow->variables[given.variable->position];
+    isl_pw_multi_aff *instance = with_replicas(flow, element);
+    element = isl_pw_multi_aff_drop_dims(isl_pw_multi_aff_copy(instance), isl_dim_out,
+                                         given.variable->rank, replica_rank(flow));
+    struct action *action =
+        start_action(printing, given, isl_map_from_pw_multi_aff(compose(flow->time, element)));
+    action->instance = with_time(action, instance);
+    action->element = with_time(action, element);
+    action->processor = compose(flow->place, action->instance);
+    finish_action(action);
+}
+
 /* `report` is the transfer that takes the values as they are computed, or NULL. */
 static void add_equations(struct printing *printing, const struct variable *variable,
                           const struct transfer *report)
 {
     const struct model *model = printing->plan->model;
-    const struct variable_flow *flow = &printing->plan->flow->variables[variable->position];
     for (int i = 0; i < model->equation_count; i++) {
         const struct equation *equation = &model->equations[i];
         if (equation->variable != variable)
@@ -289,10 +352,39 @@ static void add_equations(struct printing *printing, const struct variable *vari
         }
         isl_pw_multi_aff *element =
             isl_pw_multi_aff_coalesce(isl_pw_multi_aff_from_map(map_unnamed(writes)));
-        add_action(printing,
-                   (struct action){.variable = variable, .equation = equation, .transfer = report},
-                   isl_map_from_pw_multi_aff(compose(flow->time, element)), element);
+        add_computation(
+            printing,
+            (struct action){.variable = variable, .equation = equation, .transfer = report},
+            element);
     }
+}
+
+/* { [v] -> [v] } on the variable's elements. */
+static isl_pw_multi_aff *each_element(const struct plan *plan, const struct variable *variable)
+{
+    isl_set *elements = plan->flow->variables[variable->position].elements;
+    return isl_pw_multi_aff_intersect_domain(coordinates_of(elements, 0, variable->rank),
+                                             isl_set_copy(elements));
+}
+
+static void add_carry(struct printing *printing, const struct variable *input)
+{
+    add_computation(printing, (struct action){.variable = input},
+                    each_element(printing->plan, input));
+}
+
+/* { [t, v] -> [p] } */
+static isl_pw_multi_aff *sender_of(const struct action *action)
+{
+    const struct transfer *transfer = action->transfer;
+    const struct flow *flow = action->printing->plan->flow;
+    if (transfer->route == ROUTE_INPUTS)
+        return NULL;
+    if (!transfer->relays)
+        return compose(flow->variables[transfer->variable->position].processor, action->element);
+    isl_map *senders = isl_map_range_reverse(isl_map_curry(isl_map_copy(transfer->values)));
+    return isl_pw_multi_aff_coalesce(
+        isl_pw_multi_aff_from_map(isl_map_flatten(isl_map_uncurry(senders))));
 }
 
 static void add_transfer(struct printing *printing, const struct transfer *transfer)
@@ -301,25 +393,32 @@ static void add_transfer(struct printing *printing, const struct transfer *trans
         add_equations(printing, transfer->variable, transfer);
         return;
     }
-    isl_set *elements = printing->plan->flow->variables[transfer->variable->position].elements;
     isl_map *times = isl_map_reverse(isl_map_domain_factor_domain(isl_map_copy(transfer->values)));
-    add_action(printing, (struct action){.variable = transfer->variable, .transfer = transfer},
-               map_unnamed(times),
-               isl_pw_multi_aff_intersect_domain(
-                   coordinates_of(elements, 0, transfer->variable->rank), isl_set_copy(elements)));
+    struct action *action = start_action(
+        printing, (struct action){.variable = transfer->variable, .transfer = transfer},
+        map_unnamed(times));
+    action->element = with_time(action, each_element(printing->plan, transfer->variable));
+    action->processor = sender_of(action);
+    finish_action(action);
 }
 
 void actions_find(struct printing *printing)
 {
     const struct plan *plan = printing->plan;
-    printing->actions =
-        arena_allocate(&printing->writer.arena, plan->transfer_count + plan->model->equation_count,
-                       sizeof *printing->actions);
+    printing->actions = arena_allocate(&printing->writer.arena,
+                                       plan->transfer_count + plan->model->equation_count +
+                                           plan->model->variable_count,
+                                       sizeof *printing->actions);
     for (int i = 0; i < plan->transfer_count; i++)
         add_transfer(printing, &plan->transfers[i]);
     for (int i = 0; printing->walker != WALKER_HOST && i < plan->holding_count; i++) {
-        if (plan->holdings[i].is_own)
-            add_equations(printing, plan->holdings[i].variable, NULL);
+        const struct holding *holding = &plan->holdings[i];
+        const struct variable *variable = holding->variable;
+        if (holding->is_own && !variable->is_input)
+            add_equations(printing, variable, NULL);
+        else if (holding->is_own && variable->state &&
+                 !have_same_cells(holding, own_holding(plan, variable->state)))
+            add_carry(printing, variable);
     }
 }
 
@@ -331,12 +430,15 @@ void actions_free(struct printing *printing)
             isl_ast_expr_list_free(action->operands[j].own.cell);
             isl_ast_expr_list_free(action->operands[j].copy.cell);
             isl_ast_expr_free(action->operands[j].is_own);
+            isl_ast_expr_list_free(action->operands[j].subscripts);
         }
         for (int j = 0; j < action->delivery_count; j++) {
             isl_ast_expr_list_free(action->deliveries[j].access.cell);
             isl_ast_node_free(action->deliveries[j].loops);
         }
         isl_ast_expr_list_free(action->own.cell);
+        isl_ast_expr_list_free(action->carried.cell);
+        isl_pw_multi_aff_free(action->instance);
         isl_ast_expr_free(action->host_offset);
         isl_pw_multi_aff_free(action->element);
         isl_ast_expr_list_free(action->place);

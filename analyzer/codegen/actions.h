@@ -1,4 +1,4 @@
-/* The statements of a program: computing a value, moving one, or both at once. */
+/* The statements of a program: computing a value, moving one, both at once, or carrying state. */
 #ifndef PARE_CODEGEN_ACTIONS_H
 #define PARE_CODEGEN_ACTIONS_H
 
@@ -11,6 +11,7 @@ struct printing {
     const struct plan *plan;
     enum walker walker; /* WALKER_NODE for an element too */
     bool is_element;
+    bool has_sensors; /* the runtime defines PARE_SENSORS */
     struct writer writer;
     struct host_arrays arrays;
     struct box grid;        /* around the processors */
@@ -28,13 +29,14 @@ struct access {
 
 struct operand {
     struct access own, copy;
-    isl_ast_expr *is_own; /* NULL if it is always in one place */
+    isl_ast_expr *is_own;          /* NULL if it is always in one place */
+    isl_ast_expr_list *subscripts; /* of a constant, which has no cell; otherwise NULL */
 };
 
 /* Storing a value that arrives in one holding, on each processor that wants it there. */
 struct delivery {
     struct statement statement;
-    struct printing *printing;
+    const struct action *action;
     struct access access;
     isl_ast_node *loops;
 };
@@ -45,13 +47,17 @@ struct action {
     const struct variable *variable;
     const struct equation *equation; /* NULL if the value is not computed here */
     const struct transfer *transfer; /* NULL if it is not moved */
-    isl_set *instances;              /* { [t, x] }: x is the indices, or else the subscripts */
-    isl_pw_multi_aff *element;       /* { [t, x] -> [v] } */
-    isl_pw_multi_aff *processor;     /* { [t, x] -> [p] } that computes it; NULL for the host */
+    /* { [t, x] }: x is the indices, or else the subscripts, and then a replica's coordinates */
+    isl_set *instances;
+    isl_pw_multi_aff *instance; /* { [t, x] -> [v, s] }; NULL for a value that is only moved */
+    isl_pw_multi_aff *element;  /* { [t, x] -> [v] } */
+    isl_pw_multi_aff
+        *processor; /* { [t, x] -> [p] } that computes or sends it; NULL for the host */
 
     isl_ast_expr_list *place; /* the processor's coordinates, which are named p0 and so on */
     struct operand *operands;
     struct access own;
+    struct access carried; /* the state's output, if there is neither equation nor transfer */
     isl_ast_expr *host_offset;
     int delivery_count;
     struct delivery *deliveries;

@@ -1,5 +1,8 @@
 #include "codegen/arrays.h"
 
+#include "codegen/names.h"
+
+#include <inttypes.h>
 #include <isl/ilp.h>
 #include <isl/val.h>
 
@@ -57,11 +60,27 @@ bool host_arrays_find(const struct model *model, struct host_arrays *arrays, str
         .items = arena_allocate(arena, model->variable_count, sizeof *arrays->items)};
     for (int i = 0; i < model->variable_count; i++) {
         const struct variable *variable = &model->variables[i];
-        if ((variable->is_input || variable->is_output) &&
+        if (has_host_array(variable) &&
             !host_array_find(model, variable, &arrays->items[arrays->count++], arena, diagnostics))
             return false;
     }
     return true;
+}
+
+void host_array_print_accessor(FILE *out, const struct host_array *array, const char *cells,
+                               struct arena *arena)
+{
+    const char *offset = "0";
+    fprintf(out, "#define %s_at(", identifier_text(arena, array->variable->name));
+    for (int axis = 0; axis < array->variable->rank; axis++) {
+        fprintf(out, "%ss%d", axis == 0 ? "" : ", ", axis);
+        int64_t lower = array->length < 0 ? 0 : array->lower[axis];
+        const char *step = arena_format(arena, "((s%d) - %" PRId64 ")", axis, lower);
+        offset = axis == 0 ? step
+                           : arena_format(arena, "(%s * (int64_t)%" PRId64 " + %s)", offset,
+                                          array->length < 0 ? 0 : array->extent[axis], step);
+    }
+    fprintf(out, ") %s[%s]\n", cells, offset);
 }
 
 void host_arrays_print_parameters(FILE *out, const struct host_arrays *arrays)

@@ -22,6 +22,11 @@ struct host_array {
     int64_t length; /* the product of the extents; 0 if there are no elements */
 };
 
+static inline bool has_host_array(const struct variable *variable)
+{
+    return variable->is_input ? !variable->is_constant : variable->is_output;
+}
+
 /* Inputs, then outputs, each in the order of the model's variables. */
 struct host_arrays {
     int count;
@@ -34,6 +39,10 @@ bool host_array_find(const struct model *model, const struct variable *variable,
                      struct diagnostics *diagnostics);
 bool host_arrays_find(const struct model *model, struct host_arrays *arrays, struct arena *arena,
                       struct diagnostics *diagnostics);
+
+/* Defines the macro NAME_at(subscripts) for the array that `cells` is in C. */
+void host_array_print_accessor(FILE *out, const struct host_array *array, const char *cells,
+                               struct arena *arena);
 
 /* Prints "const double *in_m, double *out_M". */
 void host_arrays_print_parameters(FILE *out, const struct host_arrays *arrays);

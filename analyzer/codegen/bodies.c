@@ -39,14 +39,26 @@ const char *action_comment(const struct action *action)
     for (int i = 0; i < action->variable->rank; i++)
         subscripts = TEXT("%s%s%s", subscripts, i ? "," : "[", index_names(action)[i]);
     return TEXT("%s%s%s %s.", action->variable->name, subscripts, *subscripts ? "]" : "",
-                routes[action->transfer->route]);
+                !action->transfer          ? "is set for the next call"
+                : action->transfer->relays ? "is handed on"
+                                           : routes[action->transfer->route]);
+}
+
+static bool holds_state(const struct plan *plan, int buffer)
+{
+    for (int i = 0; i < plan->holding_count; i++) {
+        if (plan->holdings[i].buffer == buffer && plan->holdings[i].variable->state)
+            return true;
+    }
+    return false;
 }
 
 /* Compilers vectorize a sum in a local variable, but not one in static memory. */
 static bool is_local_buffer(const struct printing *printing, int buffer)
 {
     return printing->walker == WALKER_ARRAY && printing->grid.length == 1 &&
-           printing->plan->buffers[buffer].shape.axis_count == 0;
+           printing->plan->buffers[buffer].shape.axis_count == 0 &&
+           !holds_state(printing->plan, buffer);
 }
 
 void write_local_buffers(struct printing *printing)
@@ -84,6 +96,18 @@ static const char *operand_text(const struct action *action, const struct operan
                 access_text(printing, processor, operand->copy, NULL));
 }
 
+static const char *constant_text(struct printing *printing, const struct variable *constant,
+                                 isl_ast_expr_list *subscripts)
+{
+    const char *list = "";
+    for (int i = 0; i < constant->rank; i++) {
+        isl_ast_expr *subscript = isl_ast_expr_list_get_at(subscripts, i);
+        list = TEXT("%s%s%s", list, i ? ", " : "", index_text(&printing->writer, subscript));
+        isl_ast_expr_free(subscript);
+    }
+    return TEXT("%s_at(%s)", identifier_text(&printing->writer.arena, constant->name), list);
+}
+
 /* Reads each operand into a variable of its own, and gives the right side in those. */
 static const char *write_operands(const struct action *action, struct rings *rings)
 {
@@ -95,7 +119,9 @@ static const char *write_operands(const struct action *action, struct rings *rin
         const struct variable *variable = equation->dependences[i].variable;
         names[i] = TEXT("read%d_%s", i + 1, variable->name);
         write_line(writer, "const %s %s = %s;", type_facts[variable->type].c_name, names[i],
-                   operand_text(action, &action->operands[i], rings));
+                   variable->is_constant
+                       ? constant_text(printing, variable, action->operands[i].subscripts)
+                       : operand_text(action, &action->operands[i], rings));
     }
     struct capture capture;
     capture_start(writer, &capture);
@@ -113,7 +139,7 @@ static const char *host_text(const struct action *action)
 /* The value that the sender sends. */
 static const char *write_source(const struct action *action, struct rings *rings)
 {
-    if (action->variable->is_input)
+    if (!action->processor)
         return host_text(action);
     if (action->equation)
         return write_operands(action, rings);
@@ -126,8 +152,8 @@ static void write_value(const struct action *action, struct rings *rings)
     struct printing *printing = action->printing;
     struct writer *writer = &printing->writer;
     const char *type = type_facts[action->variable->type].c_name;
-    bool may_send = printing->walker == WALKER_ARRAY ||
-                    (printing->walker == WALKER_HOST) == action->variable->is_input;
+    bool may_send =
+        printing->walker == WALKER_ARRAY || (printing->walker == WALKER_HOST) == !action->processor;
     if (!may_send) {
         write_line(writer, "%s value = 0;", type);
     } else if (printing->walker != WALKER_NODE || printing->plan->mapping->processor_rank == 0) {
@@ -149,7 +175,7 @@ static void write_move(const struct action *action)
         write_line(writer, "PARE_COUNT(%s);", route);
         return;
     }
-    const char *sender = action->variable->is_input
+    const char *sender = !action->processor
                              ? number_text(writer, printing->plan->processor_count)
                              : processor_number_text(printing, processor_names(action));
     write_line(writer, "if (!node->in_message)");
@@ -158,22 +184,71 @@ static void write_move(const struct action *action)
                type_facts[action->variable->type].c_name);
 }
 
-static void write_effects(const struct action *action, struct rings *rings)
+/* Whether the owners of an input may call a function of the user's for it (see program.h). */
+static bool may_be_sensed(const struct action *action)
+{
+    const struct printing *printing = action->printing;
+    return action->transfer && action->transfer->occasion == OCCASION_STAND_IN &&
+           printing->has_sensors;
+}
+
+void write_sensors(struct printing *printing)
+{
+    for (int i = 0; i < printing->action_count; i++) {
+        const struct variable *input = printing->actions[i].variable;
+        if (!may_be_sensed(&printing->actions[i]))
+            continue;
+        const char *list = input->rank ? "long" : "void";
+        for (int j = 1; j < input->rank; j++)
+            list = TEXT("%s, long", list);
+        write_line(&printing->writer, "%s pare_sense_%s(%s);\n", type_facts[input->type].c_name,
+                   input->name, list);
+    }
+}
+
+static void write_transfer(const struct action *action, struct rings *rings)
 {
     struct writer *writer = &action->printing->writer;
-    if (!action->transfer) {
-        const char *value = write_operands(action, rings);
-        write_line(writer, "%s = %s;",
-                   access_text(action->printing, processor_names(action), action->own, rings),
-                   value);
-        return;
-    }
     write_value(action, rings);
+    if (may_be_sensed(action))
+        write_open(writer, "if (!PARE_SENSORS)");
     write_move(action);
+    if (may_be_sensed(action))
+        write_close(writer);
     if (action->host_offset && action->transfer->route == ROUTE_RESULTS)
         write_line(writer, "%s = value;", host_text(action));
     for (int i = 0; i < action->delivery_count; i++)
         write_loops(writer, action->deliveries[i].loops, &(struct loop_style){0});
+}
+
+/* What must be true for a state to come from the host or go there. NULL for other values. */
+static const char *call_condition(const struct action *action)
+{
+    enum occasion occasion = action->transfer->occasion;
+    if (occasion != OCCASION_FIRST && occasion != OCCASION_LAST)
+        return NULL;
+    if (action->printing->walker == WALKER_ARRAY)
+        return host_array_of(action)->name;
+    return occasion == OCCASION_FIRST ? "call == 1" : "call == PARE_CALLS";
+}
+
+static void write_effects(const struct action *action, struct rings *rings)
+{
+    struct printing *printing = action->printing;
+    struct writer *writer = &printing->writer;
+    const char *const *processor = processor_names(action);
+    if (!action->transfer) {
+        const char *value = action->equation
+                                ? write_operands(action, rings)
+                                : access_text(printing, processor, action->carried, rings);
+        write_line(writer, "%s = %s;", access_text(printing, processor, action->own, rings), value);
+    } else if (call_condition(action)) {
+        write_open(writer, "if (%s)", call_condition(action));
+        write_transfer(action, NULL);
+        write_close(writer);
+    } else {
+        write_transfer(action, rings);
+    }
 }
 
 /* The processor's coordinates come first, but only the text that follows tells which are needed. */
@@ -204,6 +279,15 @@ void write_action(const struct statement *statement, struct rings *rings)
 void write_delivery(const struct statement *statement, struct rings *rings)
 {
     const struct delivery *delivery = (const struct delivery *)statement;
-    write_line(&delivery->printing->writer, "%s = value;",
-               access_text(delivery->printing, statement->names, delivery->access, rings));
+    const struct action *action = delivery->action;
+    struct printing *printing = action->printing;
+    const char *value = "value";
+    if (may_be_sensed(action)) {
+        const char *list = "";
+        for (int i = 0; i < action->variable->rank; i++)
+            list = TEXT("%s%s%s", list, i ? ", " : "", index_names(action)[i]);
+        value = TEXT("PARE_SENSORS ? pare_sense_%s(%s) : value", action->variable->name, list);
+    }
+    write_line(&printing->writer, "%s = %s;",
+               access_text(printing, statement->names, delivery->access, rings), value);
 }

@@ -16,4 +16,7 @@ const char *action_comment(const struct action *action);
 /* The host's array for the variable of an action that sends inputs or results. */
 const struct host_array *host_array_of(const struct action *action);
 
+/* Declares the functions from which a node may take the inputs that it owns. */
+void write_sensors(struct printing *printing);
+
 #endif

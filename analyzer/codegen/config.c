@@ -1,6 +1,7 @@
 #include "codegen/config.h"
 
 #include "budget/folds.h"
+#include "codegen/arrays.h"
 #include "codegen/names.h"
 #include "codegen/values.h"
 
@@ -56,7 +57,7 @@ static void define_variables(FILE *out, const struct model *model)
     for (int i = 0; i < model->variable_count; i++) {
         const struct variable *variable = &model->variables[i];
         most_rank = MAX(most_rank, variable->rank);
-        if (variable->is_input || variable->is_output) {
+        if (has_host_array(variable)) {
             fprintf(out, "%s(values)[%d]", separator, i);
             separator = ", ";
         }
@@ -115,6 +116,10 @@ void config_print_header(FILE *out, const struct fit *fit, uint32_t program_id)
     const char *name = identifier_text(&arena, model->name);
     fputs("/* What the runtime needs to know about this program. */\n"
           "#ifndef PARE_CONFIG_H\n#define PARE_CONFIG_H\n\n",
+          out);
+    fputs("#ifndef PARE_CALLS\n#define PARE_CALLS 1\n#endif\n"
+          "#if PARE_CALLS < 1\n#error CALLS must be a whole number, and at least 1\n#endif\n"
+          "#ifndef PARE_SENSORS\n#define PARE_SENSORS 0\n#endif\n\n",
           out);
     define_variables(out, model);
     define_arithmetic(out, model);

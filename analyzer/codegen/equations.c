@@ -2,6 +2,7 @@
 #include "codegen/equations.h"
 
 #include "codegen/arrays.h"
+#include "codegen/constants.h"
 #include "codegen/functions.h"
 #include "codegen/names.h"
 #include "codegen/values.h"
@@ -15,6 +16,7 @@
 struct printer {
     FILE *out;
     const struct model *model;
+    const struct mapping *mapping;
     struct arena arena;
     struct host_array *arrays; /* by variable; of length -1 if it is too large */
 };
@@ -80,25 +82,21 @@ static void print_table_entry(struct printer *printer, const struct variable *va
     print_numbers(printer->out, array->lower, array->length < 0 ? 0 : variable->rank);
     print_numbers(printer->out, array->extent, array->length < 0 ? 0 : variable->rank);
     bool is_in_files = variable->is_input || variable->is_output;
-    fprintf(printer->out, "%s},\n", is_in_files ? c_name(printer, variable->name, "has") : "0");
+    bool is_owned = variable->is_input && printer->mapping->allocations[variable->position].map;
+    fprintf(printer->out, "%s, %s%s, %d, %s},\n",
+            is_in_files ? c_name(printer, variable->name, "has") : "0",
+            variable->is_constant ? "constant_" : "", variable->is_constant ? variable->name : "0",
+            variable->state ? variable->state->position : -1, is_owned ? "true" : "false");
 }
 
+/* constants.h has those of the constants. */
 static void print_accessor(struct printer *printer, const struct variable *variable)
 {
-    const struct host_array *array = &printer->arrays[variable->position];
-    const char *offset = "0";
-    fprintf(printer->out, "#define %s(", c_name(printer, variable->name, "at"));
-    for (int axis = 0; axis < variable->rank; axis++) {
-        fprintf(printer->out, "%ss%d", axis == 0 ? "" : ", ", axis);
-        int64_t lower = array->length < 0 ? 0 : array->lower[axis];
-        const char *step = arena_format(&printer->arena, "((s%d) - %" PRId64 ")", axis, lower);
-        offset = axis == 0
-                     ? step
-                     : arena_format(&printer->arena, "(%s * INT64_C(%" PRId64 ") + %s)", offset,
-                                    array->length < 0 ? 0 : array->extent[axis], step);
-    }
-    fprintf(printer->out, ") ((%s *)evaluation->values[%d])[%s]\n",
-            type_facts[variable->type].c_name, variable->position, offset);
+    const char *cells = arena_format(&printer->arena, "((%s *)evaluation->values[%d])",
+                                     type_facts[variable->type].c_name, variable->position);
+    if (!variable->is_constant)
+        host_array_print_accessor(printer->out, &printer->arrays[variable->position], cells,
+                                  &printer->arena);
 }
 
 static bool print_variables(struct printer *printer, struct diagnostics *diagnostics)
@@ -258,12 +256,13 @@ static bool print_evaluation(struct printer *printer, const struct mapping *mapp
 bool equations_print(FILE *out, const struct model *model, const struct mapping *mapping,
                      struct diagnostics *diagnostics)
 {
-    struct printer printer = {.out = out, .model = model};
+    struct printer printer = {.out = out, .model = model, .mapping = mapping};
     printer.arrays =
         arena_allocate(&printer.arena, (size_t)model->variable_count, sizeof *printer.arrays);
     fputs("/* The model's variables, and its equations evaluated plainly, for `make check`. */\n"
           "#include \"equations.h\"\n\n",
           out);
+    fputs(first_constant(model) ? "#include \"constants.h\"\n\n" : "", out);
     functions_print(out, model);
     int errors = diagnostics->errors;
     bool printed = print_variables(&printer, diagnostics) && print_evaluation(&printer, mapping);

@@ -101,11 +101,15 @@ static struct branch leaf_of(const struct printing *printing, struct action *act
     return leaf;
 }
 
-static bool happens_in(const struct action *action, enum epoch epoch, enum phase phase)
+static bool happens_in(const struct action *action, enum epoch epoch, enum phase phase,
+                       bool of_host)
 {
     const struct transfer *transfer = action->transfer;
-    return transfer ? transfer->epoch == epoch && transfer->phase == phase
-                    : epoch == EPOCH_STEPS && phase == PHASE_COMPUTE;
+    if (of_host != !action->processor)
+        return false;
+    return transfer
+               ? transfer->epoch == epoch && transfer->phase == phase
+               : epoch == (action->equation ? EPOCH_STEPS : EPOCH_CARRY) && phase == PHASE_COMPUTE;
 }
 
 /*
@@ -127,14 +131,15 @@ static isl_schedule *only_own(const struct printing *printing, isl_schedule *sch
 }
 
 static struct branch variable_branch(const struct orderer *orderer, enum epoch epoch,
-                                     enum phase phase, const struct variable *variable)
+                                     enum phase phase, bool of_host,
+                                     const struct variable *variable)
 {
     const struct printing *printing = orderer->printing;
     struct branch branch = {0};
     isl_union_map *subscripts = NULL;
     for (int i = 0; i < printing->action_count; i++) {
         struct action *action = &printing->actions[i];
-        if (action->variable == variable && happens_in(action, epoch, phase))
+        if (action->variable == variable && happens_in(action, epoch, phase, of_host))
             append(&branch, leaf_of(printing, action, &subscripts));
     }
     branch.schedule =
@@ -152,8 +157,9 @@ static struct branch phase_branch(const struct orderer *orderer, enum epoch epoc
     struct branch branch = {0};
     for (int turn = 0; turn < model->variable_count; turn++) {
         for (int i = 0; i < model->variable_count; i++) {
-            if (plan->turns[i] == turn && model->variables[i].is_input == of_host)
-                append(&branch, variable_branch(orderer, epoch, phase, &model->variables[i]));
+            if (plan->turns[i] == turn)
+                append(&branch,
+                       variable_branch(orderer, epoch, phase, of_host, &model->variables[i]));
         }
     }
     if (branch.schedule && phase == PHASE_COMPUTE && orderer->printing->walker == WALKER_NODE)

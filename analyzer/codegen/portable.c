@@ -42,6 +42,16 @@ static void print_array_comment(FILE *out, const struct host_array *array)
     fputc('\n', out);
 }
 
+static void print_state_comment(FILE *out, const struct host_array *array)
+{
+    if (array->variable->state && !array->is_output)
+        fprintf(out,
+                " *\n * After the first call %s may be null, which goes on from the state that the "
+                "last call\n"
+                " * left. out_%s may be null in any call.\n",
+                array->name, array->variable->state->name);
+}
+
 static void print_header(FILE *out, struct portable *portable)
 {
     const char *name = portable->name;
@@ -56,6 +66,8 @@ static void print_header(FILE *out, struct portable *portable)
           out);
     for (int i = 0; i < portable->arrays.count; i++)
         print_array_comment(out, &portable->arrays.items[i]);
+    for (int i = 0; i < portable->arrays.count; i++)
+        print_state_comment(out, &portable->arrays.items[i]);
     fputs(" *\n * Returns 0, or the number of an equation that divided an integer by zero. The "
           "buffers\n"
           " * are static, so calls must not overlap.\n */\n",

@@ -1,6 +1,7 @@
 #include "codegen/program.h"
 
 #include "codegen/bodies.h"
+#include "codegen/constants.h"
 #include "codegen/functions.h"
 #include "codegen/order.h"
 #include "codegen/processors.h"
@@ -55,12 +56,14 @@ static void write_function_start(struct printing *printing)
         return;
     }
     if (printing->walker == WALKER_HOST)
-        write_open(writer, "static void pare_run_host(pare_link link, %s)", arrays_text(printing));
+        write_open(writer, "static void pare_run_host(pare_link link, uint64_t call, %s)",
+                   arrays_text(printing));
     else
         write_open(writer, "static void pare_run_node(PARE_LOCAL struct pare_memory *memory, "
-                           "pare_link link, int number)");
+                           "pare_link link, int number, uint64_t call)");
     write_line(writer, "struct pare_walker walker = {link, 0}, *node = &walker;");
     write_line(writer, "(void)node;");
+    write_line(writer, "(void)call;");
     if (printing->walker == WALKER_HOST) {
         write_array_uses(printing);
         return;
@@ -105,6 +108,8 @@ static void write_walker_state(struct printing *printing)
     if (printing->plan->transfer_count)
         fputs(message_functions, printing->writer.out);
     write_numbering(printing);
+    if (printing->walker == WALKER_NODE)
+        write_sensors(printing);
 }
 
 /* The function is written first, as it decides what must stand before it. */
@@ -117,6 +122,8 @@ static char *code_text(struct printing *printing, isl_ast_node *loops)
     (printing->walker == WALKER_ARRAY ? write_array_state : write_walker_state)(printing);
     const char *state = capture_finish(writer, &capture);
     capture_start(writer, &capture);
+    if (printing->walker != WALKER_HOST && first_constant(printing->plan->model))
+        write_line(writer, "#include \"constants.h\"\n");
     write_index_functions(writer);
     if (printing->walker != WALKER_HOST)
         functions_print(writer->out, printing->plan->model);
@@ -171,7 +178,8 @@ bool program_print(const struct plan *plan, enum walker walker, struct program *
     *program = (struct program){0};
     struct printing printing = {.plan = plan,
                                 .walker = walker == WALKER_ELEMENT ? WALKER_NODE : walker,
-                                .is_element = walker == WALKER_ELEMENT};
+                                .is_element = walker == WALKER_ELEMENT,
+                                .has_sensors = walker == WALKER_NODE || walker == WALKER_HOST};
     bool is_printed =
         host_arrays_find(plan->model, &printing.arrays, &printing.writer.arena, diagnostics) &&
         processors_start(&printing, diagnostics) && print(&printing, program, diagnostics);

@@ -17,6 +17,12 @@
  *   PARE_TICK()                a statement at the start of each loop's body
  *   PARE_FAIL(equation)        an expression, evaluated when that equation divides an integer by
  *                              zero. If it returns, the quotient is 0.
+ *   PARE_CALLS                 the last `call`; they count from 1. A state comes from the host in
+ *                              the first, stays in the memory, and goes to the host in the last.
+ *   PARE_SENSORS               1 if the owners of an input x get it from pare_sense_x(subscripts),
+ *                              and 0 if the host sends it to them, as it always does to an element
+ *
+ * If the model has constants, the code includes the file of constants.h.
  */
 #ifndef PARE_CODEGEN_PROGRAM_H
 #define PARE_CODEGEN_PROGRAM_H
@@ -24,7 +30,9 @@
 #include "plan/plan.h"
 
 enum walker {
-    /* static void pare_run_node(PARE_LOCAL struct pare_memory *memory, pare_link link, int number)
+    /*
+     * static void pare_run_node(PARE_LOCAL struct pare_memory *memory, pare_link link, int number,
+     *                           uint64_t call)
      */
     WALKER_NODE,
     /*
@@ -33,12 +41,12 @@ enum walker {
      * PARE_PLACE(n), for n below PARE_PLACES, must be a pare_index that lasts between the calls.
      */
     WALKER_ELEMENT,
-    /* static void pare_run_host(pare_link link, ARRAYS), with the parameters of arrays.h */
+    /* static void pare_run_host(pare_link link, uint64_t call, ARRAYS); see arrays.h */
     WALKER_HOST,
     /*
      * static int pare_run_array(ARRAYS): every processor in turn, in static memory. It needs only
      * PARE_COUNT(route), a statement for each value moved, and returns 0 or the number of an
-     * equation that divided by zero.
+     * equation that divided by zero. A state's array may be null, which leaves it in the memory.
      */
     WALKER_ARRAY,
 };

@@ -4,6 +4,7 @@
 #include "base/embedded.h"
 #include "base/hash.h"
 #include "codegen/config.h"
+#include "codegen/constants.h"
 #include "codegen/equations.h"
 #include "codegen/names.h"
 #include "codegen/portable.h"
@@ -80,6 +81,15 @@ static bool add_equations(struct project *project)
     return printed;
 }
 
+static bool add_constants(struct project *project, const struct source *data_file)
+{
+    struct memo memo;
+    bool printed = constants_print(memo_open(&memo), project->fit->setup.model, data_file,
+                                   project->diagnostics);
+    folder_put(project->folder, "constants.h", memo_keep(&memo, project->arena));
+    return printed;
+}
+
 static void add_config(struct project *project)
 {
     struct memo memo;
@@ -131,22 +141,27 @@ static bool add_steps(struct project *project)
 /* Drivers cache a kernel by its own text, and may miss a change in a file that it includes. */
 static void complete_kernel(struct project *project)
 {
-    static const char *const headers[] = {"config.h", "pare_arithmetic.h", "node_steps.h"};
+    static const char *const headers[] = {"config.h", "pare_arithmetic.h", "node_steps.h",
+                                          "constants.h"};
     const char *kernel = folder_get(project->folder, "kernel.cl");
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
         const char *line = arena_format(project->arena, "#include \"%s\"\n", headers[i]);
-        kernel = replaced(project->arena, kernel, line, folder_get(project->folder, headers[i]));
+        const char *header = folder_get(project->folder, headers[i]);
+        kernel = header ? replaced(project->arena, kernel, line, header) : kernel;
     }
     folder_put(project->folder, "kernel.cl", kernel);
     folder_drop(project->folder, "node_steps.h");
 }
 
-bool project_make(const struct fit *fit, struct folder *folder, struct diagnostics *diagnostics)
+bool project_make(const struct fit *fit, const struct source *constants, struct folder *folder,
+                  struct diagnostics *diagnostics)
 {
     enum backend backend = fit->setup.backend;
     struct project project = {fit, folder, &folder->arena, diagnostics,
                               identifier_text(&folder->arena, fit->setup.model->name)};
     add_runtimes(&project);
+    if (constants && !add_constants(&project, constants))
+        return false;
     if (!(backend == BACKEND_C ? add_function : add_steps)(&project) || !add_equations(&project))
         return false;
     add_config(&project);

@@ -5,7 +5,11 @@
 #include "budget/fit.h"
 #include "codegen/folder.h"
 
-/* Adds them to `folder`, for a mapping that fits. Gives false after a message. */
-bool project_make(const struct fit *fit, struct folder *folder, struct diagnostics *diagnostics);
+/*
+ * Adds them to `folder`, for a mapping that fits. `constants` is a data file, or NULL if the model
+ * has none. Gives false after a message.
+ */
+bool project_make(const struct fit *fit, const struct source *constants, struct folder *folder,
+                  struct diagnostics *diagnostics);
 
 #endif

@@ -143,7 +143,8 @@ static void add_same_subscripts(struct links *links)
 static void add_links(const struct plan *plan, struct links *links, const struct holding *guest,
                       const struct holding *member)
 {
-    if (guest->variable == member->variable) {
+    if (guest->variable == member->variable ||
+        (guest->variable->state == member->variable && guest->is_own && member->is_own)) {
         add_same_subscripts(links);
         return;
     }

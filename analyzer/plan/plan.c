@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include "count/count.h"
+#include "model/allocation.h"
 #include "plan/buffers.h"
 #include "plan/layout.h"
 #include "plan/pools.h"
@@ -39,8 +40,8 @@ static void order_steps(struct plan *plan)
     plan->turns = arena_allocate(&plan->arena, model->variable_count, sizeof(int));
     for (int i = 0; i < model->variable_count; i++) {
         const struct variable *variable = &model->variables[i];
-        bool needs_no_cell =
-            variable->is_output && !plan->mapping->keeps_results && !is_read(model, variable);
+        bool needs_no_cell = variable->is_output && !is_kept(plan->mapping, variable) &&
+                             !replicated_axes(plan->mapping, variable) && !is_read(model, variable);
         plan->computed_in[i] = needs_no_cell ? PHASE_REPORT : PHASE_COMPUTE;
         plan->turns[i] = turn_of(model, variable);
     }
@@ -53,10 +54,21 @@ static void find_processors(struct plan *plan)
     for (int i = 0; i < plan->model->variable_count; i++) {
         const struct variable_flow *flow = &plan->flow->variables[i];
         if (flow->processor)
-            all = isl_set_union(all, image_of(flow->processor, flow->elements));
+            all = isl_set_union(all, image_of(flow->place, flow->instances));
     }
     plan->processors = isl_set_coalesce(isl_set_compute_divs(isl_set_coalesce(all)));
     plan->processor_count = count_points(isl_set_copy(plan->processors));
+}
+
+static void find_constants(struct plan *plan)
+{
+    plan->constant_bytes = isl_val_zero(plan->model->ctx);
+    for (int i = 0; i < plan->model->variable_count; i++) {
+        const struct variable *variable = &plan->model->variables[i];
+        if (variable->is_constant)
+            plan->constant_bytes =
+                isl_val_add(plan->constant_bytes, round_up(box_bytes(plan, variable), WORD_BYTES));
+    }
 }
 
 static void find_storage(struct plan *plan)
@@ -72,13 +84,6 @@ static void find_storage(struct plan *plan)
 
 struct plan *plan_new(const struct model *model, const struct mapping *mapping)
 {
-    for (int i = 0; i < model->variable_count; i++) {
-        const struct variable *variable = &model->variables[i];
-        if (variable->is_constant || variable->state || mapping->schemes[i].is_pipeline ||
-            mapping->allocations[i].replicated ||
-            (variable->is_input && mapping->allocations[i].map))
-            return NULL; /* a plan cannot express these */
-    }
     isl_ctx_reset_error(model->ctx);
     struct plan *plan = allocate(1, sizeof *plan);
     plan->model = model;
@@ -87,9 +92,11 @@ struct plan *plan_new(const struct model *model, const struct mapping *mapping)
     plan->flow = flow_new(plan->spacetime);
     order_steps(plan);
     find_processors(plan);
-    transfers_find(plan);
+    find_constants(plan);
     if (isl_ctx_last_error(model->ctx) == isl_error_none)
         find_storage(plan);
+    if (isl_ctx_last_error(model->ctx) == isl_error_none)
+        transfers_find(plan);
     /* A proof with a step that failed is no proof. */
     if (isl_ctx_last_error(model->ctx) != isl_error_none || !plan->processor_count) {
         plan_free(plan);
@@ -106,6 +113,7 @@ void plan_free(struct plan *plan)
         isl_map_free(plan->transfers[i].values);
     for (int i = 0; i < plan->holding_count; i++) {
         isl_set_free(plan->holdings[i].held);
+        isl_set_free(plan->holdings[i].handovers);
         isl_multi_aff_free(plan->holdings[i].cell);
     }
     for (int i = 0; i < plan->buffer_count; i++) {
@@ -118,8 +126,15 @@ void plan_free(struct plan *plan)
     isl_val_free(plan->processor_count);
     isl_val_free(plan->buffer_bytes);
     isl_val_free(plan->memory_bytes);
+    isl_val_free(plan->constant_bytes);
     flow_free(plan->flow);
     spacetime_free(plan->spacetime);
     arena_free(&plan->arena);
     free(plan);
+}
+
+bool is_delivered_to(const struct transfer *transfer, const struct holding *holding)
+{
+    return holding->variable == transfer->variable && transfer->route != ROUTE_RESULTS &&
+           holding->is_own == (transfer->occasion != OCCASION_ALWAYS);
 }

@@ -26,11 +26,13 @@ enum phase {
     PHASE_COUNT,
 };
 
-/* Eager inputs are sent before the first step, and kept results after the last. */
+/* The parts of one call of the program, in order. */
 enum epoch {
-    EPOCH_BEFORE,
+    EPOCH_START,  /* the first call gets its state from the host */
+    EPOCH_BEFORE, /* owners get their inputs in PHASE_FETCH, and then eager inputs are sent */
     EPOCH_STEPS,
-    EPOCH_AFTER,
+    EPOCH_AFTER, /* kept results are sent */
+    EPOCH_CARRY, /* each state's output is copied to its input, unless they share their cells */
     EPOCH_COUNT,
 };
 
@@ -39,6 +41,14 @@ enum route {
     ROUTE_VALUES,  /* from a processor to the others: what `broadcasts` counts */
     ROUTE_RESULTS, /* from a processor to the host */
     ROUTE_COUNT,
+};
+
+/* In which calls values are sent. The figures count only the first kind. */
+enum occasion {
+    OCCASION_ALWAYS,
+    OCCASION_FIRST,    /* a state's first values, to its owners */
+    OCCASION_LAST,     /* its last ones */
+    OCCASION_STAND_IN, /* an input to its owners, where the host stands in for their sensors */
 };
 
 /*
@@ -51,7 +61,9 @@ struct transfer {
     enum route route;
     enum epoch epoch;
     enum phase phase;
-    isl_map *values; /* { [[t] -> [sender]] -> X[v] }, never empty; the host is [] */
+    enum occasion occasion;
+    const struct holding *relays; /* the copies that a pipeline hands on; otherwise NULL */
+    isl_map *values;              /* { [[t] -> [sender]] -> X[v] }, never empty; the host is [] */
 };
 
 struct axis {
@@ -81,13 +93,13 @@ struct buffer {
     isl_val *added_bytes; /* less what overlaps earlier buffers; these add up to `buffer_bytes` */
 };
 
-/* Values of one variable that processors hold: all that they compute, or copies that they receive.
- */
+/* Values of one variable on the processors: all that they compute or own, or copies. */
 struct holding {
     const struct variable *variable;
     bool is_own;
     bool *serves;  /* by dependence: whether it finds here the values that it reads from others */
-    isl_set *held; /* { [p, period, v] }; only copies under lazy(K) have the K period coordinates */
+    isl_set *held; /* { [p, period, v] }; only copies have a period, as in flow.h */
+    isl_set *handovers; /* those of the flow that go from here; NULL if there are none */
     int buffer;
     isl_multi_aff *cell; /* { [v] -> [a coordinate for each axis] }, before wrapping; at least 0 */
 };
@@ -100,7 +112,7 @@ struct plan {
     struct arena arena;
     struct work work;
 
-    isl_set *processors; /* { [p] }: those that compute something, numbered in this order */
+    isl_set *processors; /* { [p] }: those that compute or own something, numbered in this order */
     isl_val *processor_count;
     enum phase *computed_in; /* by variable: PHASE_REPORT or PHASE_COMPUTE */
     int *turns;              /* by variable: its place in the order of PHASE_COMPUTE */
@@ -115,8 +127,9 @@ struct plan {
     struct buffer *buffers; /* the largest first */
     int pool_count;
 
-    isl_val *buffer_bytes; /* of the cells of one processor; never less than `peak_bytes` */
-    isl_val *memory_bytes; /* of the C struct that has them, with its padding: a multiple of 8 */
+    isl_val *buffer_bytes;   /* of the cells of one processor; never less than `peak_bytes` */
+    isl_val *memory_bytes;   /* of the C struct that has them, with its padding: a multiple of 8 */
+    isl_val *constant_bytes; /* each processor has the box around each constant; likewise */
 };
 
 /*
@@ -125,5 +138,8 @@ struct plan {
  */
 struct plan *plan_new(const struct model *model, const struct mapping *mapping);
 void plan_free(struct plan *plan);
+
+/* Whether a transfer fills a holding. */
+bool is_delivered_to(const struct transfer *transfer, const struct holding *holding);
 
 #endif

@@ -3,10 +3,6 @@
 
 #include "plan/buffers.h"
 
-enum {
-    WORD_BYTES = 8
-};
-
 static bool are_live_together(const struct plan *plan, struct conflicts *conflicts, int a, int b)
 {
     for (int i = 0; i < plan->holding_count; i++) {
@@ -19,7 +15,7 @@ static bool are_live_together(const struct plan *plan, struct conflicts *conflic
     return false;
 }
 
-static isl_val *round_up(isl_val *bytes, int unit)
+isl_val *round_up(isl_val *bytes, int unit)
 {
     return isl_val_mul_ui(isl_val_ceil(isl_val_div_ui(bytes, unit)), unit);
 }

@@ -1,5 +1,7 @@
 #include "plan/spans.h"
 
+#include "model/allocation.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +20,20 @@ static struct moment end_of(const struct plan *plan, enum phase phase)
 static struct moment computation_of(const struct plan *plan, const struct variable *variable)
 {
     return moment_in(plan, plan->computed_in[variable->position], plan->turns[variable->position]);
+}
+
+static struct moment in_epoch(enum epoch epoch, struct moment moment)
+{
+    return (struct moment){epoch, moment.slot};
+}
+
+/* When a processor stores a value that it computes or owns. */
+static struct moment birth_of(const struct plan *plan, const struct variable *variable)
+{
+    if (!variable->is_input)
+        return computation_of(plan, variable);
+    return in_epoch(variable->state ? EPOCH_START : EPOCH_BEFORE,
+                    moment_in(plan, PHASE_FETCH, plan->turns[variable->position]));
 }
 
 static struct moment arrival_of(const struct plan *plan, const struct variable *variable)
@@ -77,28 +93,53 @@ static void add_spans(struct spans *spans, isl_set *domain, struct span_parts pa
     isl_pw_multi_aff_free(all);
 }
 
-/* Spans from each value's computation to a use in the same step, or after all steps. */
+/* Spans on the instances of a variable. The times are functions of the value. */
+static void add_own_spans(const struct variable_flow *flow, struct spans *spans,
+                          isl_pw_multi_aff *used, struct moment store, struct moment use)
+{
+    struct span_parts parts = {
+        isl_pw_multi_aff_copy(flow->place),
+        coordinates_of(flow->instances, 0, isl_set_dim(flow->elements, isl_dim_set)),
+        on_instances(flow, flow->time),
+        on_instances(flow, used),
+    };
+    add_spans(spans, flow->instances, parts, store, use);
+}
+
+/* Spans from each value's birth to a use in the same step, or outside the steps. */
 static void add_productions(const struct plan *plan, const struct variable *variable,
                             struct spans *spans, struct moment use)
 {
     const struct variable_flow *flow = &plan->flow->variables[variable->position];
-    struct span_parts parts = {
-        isl_pw_multi_aff_copy(flow->processor),
-        coordinates_of(flow->elements, 0, variable->rank),
-        isl_pw_multi_aff_copy(flow->time),
-        isl_pw_multi_aff_copy(flow->time),
-    };
-    add_spans(spans, flow->elements, parts, computation_of(plan, variable), use);
+    add_own_spans(flow, spans, flow->time, birth_of(plan, variable), use);
+}
+
+/* A state's output lives until it is copied to the input, which then lives to the next call. */
+static void add_carries(const struct plan *plan, const struct variable *variable,
+                        struct holding_spans *lifetimes)
+{
+    const struct variable *input = variable->is_input ? variable : variable->state;
+    const struct variable_flow *flow = &plan->flow->variables[variable->position];
+    isl_pw_multi_aff *time = plan->flow->variables[input->position].time;
+    struct moment carry = in_epoch(EPOCH_CARRY, computation_of(plan, input));
+    if (variable->is_input) {
+        add_own_spans(flow, &lifetimes->stores, time, carry, (struct moment){0});
+        add_own_spans(flow, &lifetimes->uses, time, carry, (struct moment){.epoch = EPOCH_COUNT});
+    } else {
+        add_own_spans(flow, &lifetimes->uses, time, birth_of(plan, variable), carry);
+    }
 }
 
 static void add_lazy_sends(const struct plan *plan, const struct variable *variable,
                            struct spans *spans)
 {
     const struct variable_flow *flow = &plan->flow->variables[variable->position];
-    isl_pw_multi_aff *value = coordinates_of(flow->sent, flow->period_rank, variable->rank);
+    isl_set *sent = first_sent(flow);
+    isl_pw_multi_aff *value = coordinates_of(sent, flow->period_rank, variable->rank);
     struct span_parts parts = {compose(flow->processor, value), value, compose(flow->time, value),
                                isl_pw_multi_aff_copy(flow->departure)};
-    add_spans(spans, flow->sent, parts, computation_of(plan, variable), end_of(plan, PHASE_FETCH));
+    add_spans(spans, sent, parts, birth_of(plan, variable), end_of(plan, PHASE_FETCH));
+    isl_set_free(sent);
 }
 
 /* The reads of one dependence, of the reader's own values or of copies. */
@@ -107,17 +148,19 @@ static void add_reads(const struct plan *plan, int position, bool is_own, struct
     const struct dependence *dependence = &plan->model->dependences[position];
     const struct dependence_flow *reads = &plan->flow->dependences[position];
     const struct variable *reader = dependence->equation->variable;
+    const struct variable_flow *flow = &plan->flow->variables[reader->position];
     const struct variable_flow *source = &plan->flow->variables[dependence->variable->position];
     isl_set *readers = is_own ? reads->local : reads->remote;
     if (isl_set_plain_is_empty(readers))
         return;
+    isl_pw_multi_aff *value = on_instances(flow, reads->value);
     struct span_parts parts = {
-        isl_pw_multi_aff_copy(plan->flow->variables[reader->position].processor),
-        isl_pw_multi_aff_copy(reads->value),
-        is_own ? compose(source->time, reads->value) : compose(source->departure, reads->copy),
-        isl_pw_multi_aff_copy(plan->flow->variables[reader->position].time),
+        isl_pw_multi_aff_copy(flow->place),
+        value,
+        is_own ? compose(source->time, value) : compose(source->departure, reads->copy),
+        on_instances(flow, flow->time),
     };
-    struct moment store = (is_own ? computation_of : arrival_of)(plan, dependence->variable);
+    struct moment store = (is_own ? birth_of : arrival_of)(plan, dependence->variable);
     add_spans(spans, readers, parts, store, computation_of(plan, reader));
 }
 
@@ -127,15 +170,20 @@ static void find_own_lifetimes(const struct plan *plan, struct holding *holding,
     const struct variable *variable = holding->variable;
     const struct variable_flow *flow = &plan->flow->variables[variable->position];
     bool is_lazy = plan->mapping->schemes[variable->position].is_lazy;
-    isl_map *owners = graph_of(flow->processor, flow->elements);
-    holding->held = isl_set_flatten(isl_map_wrap(isl_map_reverse(owners)));
+    holding->held = homes_of(flow);
     add_productions(plan, variable, &lifetimes->stores, (struct moment){0});
-    if (variable->is_output && plan->mapping->keeps_results) {
-        add_productions(plan, variable, &lifetimes->uses, (struct moment){.epoch = EPOCH_AFTER});
+    if (variable->state)
+        add_carries(plan, variable, lifetimes);
+    if (is_kept(plan->mapping, variable)) {
+        if (!variable->state)
+            add_productions(plan, variable, &lifetimes->uses,
+                            (struct moment){.epoch = EPOCH_AFTER});
         return;
     }
     if (variable->is_output || (flow->departure && !is_lazy))
-        add_productions(plan, variable, &lifetimes->uses, end_of(plan, PHASE_RETURN));
+        add_productions(
+            plan, variable, &lifetimes->uses,
+            in_epoch(variable->is_input ? EPOCH_BEFORE : EPOCH_STEPS, end_of(plan, PHASE_RETURN)));
     if (flow->departure && is_lazy)
         add_lazy_sends(plan, variable, &lifetimes->uses);
     for (int i = 0; i < plan->model->dependence_count; i++) {
@@ -144,13 +192,35 @@ static void find_own_lifetimes(const struct plan *plan, struct holding *holding,
     }
 }
 
+/* A relay sends a value on from the first of its holdings that has a copy. */
+static void add_handovers(const struct plan *plan, struct holding *holding, struct spans *spans)
+{
+    const struct variable *variable = holding->variable;
+    int p = plan->mapping->processor_rank, t = plan->mapping->time_rank, v = variable->rank;
+    isl_set *own =
+        isl_set_intersect(isl_set_add_dims(isl_set_copy(holding->held), isl_dim_set, t),
+                          isl_set_copy(plan->flow->variables[variable->position].handovers));
+    for (const struct holding *other = plan->holdings; other < holding; other++) {
+        if (other->variable == variable && other->handovers)
+            own = isl_set_subtract(own, isl_set_copy(other->handovers));
+    }
+    if (isl_set_is_empty(own) != isl_bool_false) {
+        isl_set_free(own);
+        return;
+    }
+    own = holding->handovers = isl_set_coalesce(own);
+    struct span_parts parts = {coordinates_of(own, 0, p), coordinates_of(own, p + t, v),
+                               coordinates_of(own, p, t), coordinates_of(own, p + t + v, t)};
+    add_spans(spans, own, parts, arrival_of(plan, variable), end_of(plan, PHASE_FETCH));
+}
+
 /* { [p, period, v] }: the copies that one dependence reads. */
 static isl_set *copies_read(const struct plan *plan, int position)
 {
     const struct variable *reader = plan->model->dependences[position].equation->variable;
     const struct dependence_flow *reads = &plan->flow->dependences[position];
     isl_pw_multi_aff *copy = isl_pw_multi_aff_flat_range_product(
-        isl_pw_multi_aff_copy(plan->flow->variables[reader->position].processor),
+        isl_pw_multi_aff_copy(plan->flow->variables[reader->position].place),
         isl_pw_multi_aff_copy(reads->copy));
     isl_set *copies = image_of(copy, reads->remote);
     isl_pw_multi_aff_free(copy);
@@ -183,6 +253,8 @@ static void find_copy_lifetimes(const struct plan *plan, struct holding *holding
     };
     add_spans(&lifetimes->stores, held, parts, arrival_of(plan, variable), (struct moment){0});
     isl_pw_multi_aff_free(copy);
+    if (flow->handovers)
+        add_handovers(plan, holding, &lifetimes->uses);
 }
 
 static bool mentions(const struct expr *expr, const char *index)
@@ -246,7 +318,7 @@ struct holding_spans *holding_spans_find(struct plan *plan)
     plan->holdings = arena_allocate(&plan->arena, model->variable_count + model->dependence_count,
                                     sizeof *plan->holdings);
     for (int i = 0; i < model->variable_count; i++) {
-        if (!model->variables[i].is_input && plan->computed_in[i] == PHASE_COMPUTE &&
+        if (plan->flow->variables[i].processor && plan->computed_in[i] == PHASE_COMPUTE &&
             isl_set_is_empty(plan->flow->variables[i].elements) == isl_bool_false)
             add_holding(plan, &model->variables[i], true);
     }

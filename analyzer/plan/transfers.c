@@ -1,5 +1,7 @@
 #include "plan/transfers.h"
 
+#include "model/allocation.h"
+
 #include <isl/ilp.h>
 #include <isl/space.h>
 #include <math.h>
@@ -12,29 +14,43 @@ static isl_set *time_outside(const struct plan *plan, enum epoch epoch)
     isl_set *steps = isl_set_empty(isl_set_get_space(outside));
     for (int i = 0; i < plan->model->variable_count; i++) {
         const struct variable_flow *flow = &plan->flow->variables[i];
-        if (flow->processor)
+        if (!plan->model->variables[i].is_input)
             steps = isl_set_union(steps, image_of(flow->time, flow->elements));
     }
-    isl_val *first = epoch == EPOCH_BEFORE ? isl_val_sub_ui(isl_set_dim_min_val(steps, 0), 1)
-                                           : isl_val_add_ui(isl_set_dim_max_val(steps, 0), 1);
+    if (isl_set_is_empty(steps) == isl_bool_true)
+        steps = isl_set_fix_si(isl_set_union(steps, isl_set_copy(outside)), isl_dim_set, 0, 0);
+    isl_val *first = epoch < EPOCH_STEPS ? isl_val_sub_ui(isl_set_dim_min_val(steps, 0), 1)
+                                         : isl_val_add_ui(isl_set_dim_max_val(steps, 0), 1);
     outside = isl_set_fix_val(outside, isl_dim_set, 0, first);
     for (int i = 1; i < plan->mapping->time_rank; i++)
         outside = isl_set_fix_si(outside, isl_dim_set, i, 0);
     return outside;
 }
 
-/* Adds the transfer of { [v] -> [t] }, from the values' producers. */
+/* Takes { [v] -> [[t] -> [sender]] }. */
+static void add_sendings(struct plan *plan, struct transfer transfer, isl_map *sendings)
+{
+    isl_map *values = isl_map_set_tuple_id(isl_map_reverse(sendings), isl_dim_out,
+                                           isl_set_get_tuple_id(transfer.variable->elements));
+    transfer.values = isl_map_coalesce(values);
+    plan->transfers[plan->transfer_count++] = transfer;
+}
+
+/* Adds the transfer of { [v] -> [t] }, from the host or from the values' emitters. */
 static void add_transfer(struct plan *plan, struct transfer transfer, isl_map *times)
 {
     const struct variable_flow *flow = &plan->flow->variables[transfer.variable->position];
     isl_map *senders =
-        flow->processor ? isl_map_from_pw_multi_aff(isl_pw_multi_aff_copy(flow->processor))
-                        : isl_map_from_domain(isl_set_universe(isl_set_get_space(flow->elements)));
-    isl_map *values = isl_map_reverse(isl_map_range_product(times, senders));
-    values = isl_map_set_tuple_id(values, isl_dim_out,
-                                  isl_set_get_tuple_id(transfer.variable->elements));
-    transfer.values = isl_map_coalesce(values);
-    plan->transfers[plan->transfer_count++] = transfer;
+        transfer.route == ROUTE_INPUTS
+            ? isl_map_from_domain(isl_set_universe(isl_set_get_space(flow->elements)))
+            : isl_map_from_pw_multi_aff(isl_pw_multi_aff_copy(flow->processor));
+    add_sendings(plan, transfer, isl_map_range_product(times, senders));
+}
+
+/* { [x] -> [t] }: all of `set` at once, outside the steps. */
+static isl_map *all_outside(const struct plan *plan, isl_set *set, enum epoch epoch)
+{
+    return isl_map_from_domain_and_range(isl_set_copy(set), time_outside(plan, epoch));
 }
 
 static void add_broadcasts(struct plan *plan, const struct variable *variable)
@@ -43,44 +59,75 @@ static void add_broadcasts(struct plan *plan, const struct variable *variable)
     bool is_lazy = plan->mapping->schemes[variable->position].is_lazy;
     struct transfer transfer = {
         .variable = variable,
-        .route = variable->is_input ? ROUTE_INPUTS : ROUTE_VALUES,
+        .route = flow->processor ? ROUTE_VALUES : ROUTE_INPUTS,
         .epoch = variable->is_input && !is_lazy ? EPOCH_BEFORE : EPOCH_STEPS,
         .phase = is_lazy ? PHASE_FETCH : PHASE_PUBLISH,
     };
-    isl_map *times = transfer.epoch == EPOCH_BEFORE
-                         ? isl_map_from_domain_and_range(isl_set_copy(flow->sent),
-                                                         time_outside(plan, EPOCH_BEFORE))
-                         : graph_of(flow->departure, flow->sent);
+    isl_set *sent = first_sent(flow);
+    isl_map *times = transfer.epoch == EPOCH_BEFORE ? all_outside(plan, sent, EPOCH_BEFORE)
+                                                    : graph_of(flow->departure, sent);
+    isl_set_free(sent);
     add_transfer(plan, transfer, isl_map_project_out(times, isl_dim_in, 0, flow->period_rank));
+}
+
+static void add_handovers(struct plan *plan, const struct holding *holding)
+{
+    int p = plan->mapping->processor_rank, t = plan->mapping->time_rank,
+        v = holding->variable->rank;
+    isl_set *all = holding->handovers;
+    isl_pw_multi_aff *value = coordinates_of(all, p + t, v);
+    isl_pw_multi_aff *sending = isl_pw_multi_aff_range_product(coordinates_of(all, p + t + v, t),
+                                                               coordinates_of(all, 0, p));
+    add_sendings(plan,
+                 (struct transfer){.variable = holding->variable,
+                                   .route = ROUTE_VALUES,
+                                   .epoch = EPOCH_STEPS,
+                                   .phase = PHASE_FETCH,
+                                   .relays = holding},
+                 isl_map_apply_domain(graph_of(sending, all), isl_map_from_pw_multi_aff(value)));
+    isl_pw_multi_aff_free(sending);
+}
+
+/* From the host to the owners of an input. */
+static void add_loads(struct plan *plan, const struct variable *variable)
+{
+    struct transfer transfer = {
+        .variable = variable,
+        .route = ROUTE_INPUTS,
+        .epoch = variable->state ? EPOCH_START : EPOCH_BEFORE,
+        .phase = PHASE_FETCH,
+        .occasion = variable->state ? OCCASION_FIRST : OCCASION_STAND_IN,
+    };
+    isl_set *elements = plan->flow->variables[variable->position].elements;
+    add_transfer(plan, transfer, all_outside(plan, elements, transfer.epoch));
 }
 
 static void add_results(struct plan *plan, const struct variable *variable)
 {
     const struct variable_flow *flow = &plan->flow->variables[variable->position];
-    bool is_kept = plan->mapping->keeps_results;
     struct transfer transfer = {
         .variable = variable,
         .route = ROUTE_RESULTS,
-        .epoch = is_kept ? EPOCH_AFTER : EPOCH_STEPS,
+        .epoch = is_kept(plan->mapping, variable) ? EPOCH_AFTER : EPOCH_STEPS,
         .phase =
             plan->computed_in[variable->position] == PHASE_REPORT ? PHASE_REPORT : PHASE_RETURN,
+        .occasion = variable->state ? OCCASION_LAST : OCCASION_ALWAYS,
     };
     add_transfer(plan, transfer,
-                 is_kept ? isl_map_from_domain_and_range(isl_set_copy(flow->elements),
-                                                         time_outside(plan, EPOCH_AFTER))
-                         : graph_of(flow->time, flow->elements));
+                 transfer.epoch == EPOCH_AFTER ? all_outside(plan, flow->elements, EPOCH_AFTER)
+                                               : graph_of(flow->time, flow->elements));
 }
 
-/* The bytes of the box around a variable's elements. */
-static double box_bytes(const struct plan *plan, const struct variable *variable)
+isl_val *box_bytes(const struct plan *plan, const struct variable *variable)
 {
     isl_set *elements = plan->flow->variables[variable->position].elements;
-    double bytes = type_facts[variable->type].bytes;
+    if (isl_set_is_empty(elements) == isl_bool_true)
+        return isl_val_zero(plan->model->ctx);
+    isl_val *bytes = isl_val_int_from_si(plan->model->ctx, type_facts[variable->type].bytes);
     for (int i = 0; i < variable->rank; i++) {
         isl_val *width = isl_val_sub(isl_set_dim_max_val(isl_set_copy(elements), i),
                                      isl_set_dim_min_val(isl_set_copy(elements), i));
-        bytes *= isl_val_get_d(width) + 1;
-        isl_val_free(width);
+        bytes = isl_val_mul(bytes, isl_val_add_ui(width, 1));
     }
     return bytes;
 }
@@ -92,7 +139,9 @@ static int64_t longest_message(const struct plan *plan)
     double longest = 0;
     for (int i = 0; i < plan->transfer_count; i++) {
         const struct transfer *transfer = &plan->transfers[i];
-        bytes[transfer->route][transfer->phase] += box_bytes(plan, transfer->variable);
+        isl_val *box = box_bytes(plan, transfer->variable);
+        bytes[transfer->route][transfer->phase] += isl_val_get_d(box);
+        isl_val_free(box);
         longest = fmax(longest, bytes[transfer->route][transfer->phase]);
     }
     return longest < 0x1p53 ? (int64_t)longest : INT64_MAX;
@@ -102,14 +151,23 @@ void transfers_find(struct plan *plan)
 {
     const struct model *model = plan->model;
     plan->transfers =
-        arena_allocate(&plan->arena, 2 * (size_t)model->variable_count, sizeof *plan->transfers);
+        arena_allocate(&plan->arena, 2 * (size_t)model->variable_count + plan->holding_count,
+                       sizeof *plan->transfers);
     for (int i = 0; i < model->variable_count; i++) {
         const struct variable *variable = &model->variables[i];
         const struct variable_flow *flow = &plan->flow->variables[i];
         if (flow->departure)
             add_broadcasts(plan, variable);
-        if (variable->is_output && isl_set_is_empty(flow->elements) == isl_bool_false)
+        if (isl_set_is_empty(flow->elements) != isl_bool_false)
+            continue;
+        if (variable->is_output)
             add_results(plan, variable);
+        else if (variable->is_input && flow->processor)
+            add_loads(plan, variable);
+    }
+    for (int i = 0; i < plan->holding_count; i++) {
+        if (plan->holdings[i].handovers)
+            add_handovers(plan, &plan->holdings[i]);
     }
     plan->longest_message = longest_message(plan);
 }

@@ -4,7 +4,10 @@
 
 #include "plan/plan.h"
 
-/* Fills in the plan's transfers and its longest message. */
+/* The bytes of the box around a variable's elements. */
+__isl_give isl_val *box_bytes(const struct plan *plan, const struct variable *variable);
+
+/* Fills in the plan's transfers and its longest message, from its holdings. */
 void transfers_find(struct plan *plan);
 
 #endif

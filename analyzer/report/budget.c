@@ -91,6 +91,11 @@ char *budget_shortfall(const struct fit *fit)
         memory = arena_format(&page.arena, "%s more than the %s available",
                               headroom_text(&page, &fit->verdict, target) + 1,
                               fixed_bytes(&page, target_available(target), ROUND_DOWN));
+    if (!fit->verdict.has_flash)
+        memory =
+            arena_format(&page.arena, "%s%s%s of flash for its constants, where there is %s",
+                         memory, *memory ? ", and " : "", needed(&page, fit->verdict.flash_bytes),
+                         fixed_bytes(&page, target->flash, ROUND_DOWN));
     char *text =
         format("it needs %s%s%s", processors, *processors && *memory ? ", and " : "", memory);
     arena_free(&page.arena);
@@ -182,11 +187,18 @@ static void print_memory(struct page *page, const struct fit *fit)
     add_memory_row(page, &table, others,
                    arena_format(&page->arena, "%d smaller buffers", plan->buffer_count - shown));
     add_memory_row(page, &table, fit_padding(fit), "(padding)");
+    if (fit->setup.target->flash == 0)
+        add_memory_row(page, &table, isl_val_copy(plan->constant_bytes),
+                       "(constants, as the target has no flash)");
     add_memory_row(page, &table, isl_val_int_from_si(page->ctx, fit->runtime.message_bytes),
                    "(messages)");
     add_memory_row(page, &table, isl_val_int_from_si(page->ctx, fit->runtime.state_bytes),
                    "(runtime state)");
     table_print(&table, 4, page->out);
+    if (isl_val_is_pos(fit->verdict.flash_bytes) == isl_bool_true)
+        fprintf(page->out, "  flash: %s of constants, in %s\n",
+                needed(page, fit->verdict.flash_bytes),
+                fixed_bytes(page, fit->setup.target->flash, ROUND_DOWN));
 }
 
 static void print_wire(struct page *page, const struct assessment *one, enum delivery delivery)

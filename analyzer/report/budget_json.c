@@ -58,6 +58,7 @@ static void put_verdict(json_object *entry, const struct verdict *verdict,
     put_truth(entry, "fits", verdict->fits);
     put(entry, "processors", json_integer(verdict->processors));
     put(entry, "allocated_bytes", json_integer(verdict->allocated_bytes));
+    put(entry, "flash_bytes", json_integer(verdict->flash_bytes));
     put_taken(entry, "headroom_bytes", verdict_headroom(verdict, target));
 }
 

@@ -29,6 +29,8 @@ void data_free(struct data *data)
 
 bool data_part_has(enum data_part part, const struct variable *variable)
 {
+    if (part == DATA_CONSTANTS)
+        return variable->is_constant;
     return part == DATA_INPUTS ? variable->is_input : variable->is_output;
 }
 

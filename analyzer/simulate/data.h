@@ -12,6 +12,7 @@ struct data {
 
 enum data_part {
     DATA_INPUTS,
+    DATA_CONSTANTS, /* some of the inputs */
     DATA_OUTPUTS,
 };
 

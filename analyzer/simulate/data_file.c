@@ -21,6 +21,7 @@ struct field {
 
 struct reader {
     struct data *data;
+    enum data_part part;
     const struct source *source;
     struct diagnostics *diagnostics;
     bool past_header;
@@ -275,6 +276,8 @@ static bool read_line(struct reader *reader)
         return true;
     reader->past_header = true;
     const struct variable *variable = check_ascii(reader) ? read_input_name(reader) : NULL;
+    if (variable && !data_part_has(reader->part, variable))
+        return true;
     uint32_t value = 0;
     if (!variable || !check_unambiguous(reader) || !check_field_count(reader, variable) ||
         !read_element(reader, variable, &value))
@@ -322,11 +325,13 @@ static bool check_complete(struct reader *reader, const struct variable *variabl
     return false;
 }
 
-bool data_parse(struct data *data, const struct source *source, struct diagnostics *diagnostics)
+bool data_parse(struct data *data, const struct source *source, enum data_part part,
+                struct diagnostics *diagnostics)
 {
     const struct model *model = data->values->model;
     struct reader reader = {
         .data = data,
+        .part = part,
         .source = source,
         .diagnostics = diagnostics,
         .given_on = allocate(data->values->count, sizeof *reader.given_on),

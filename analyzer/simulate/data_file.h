@@ -8,8 +8,12 @@ enum {
     MOST_DATA_BYTES = 256 << 20,
 };
 
-/* Fills in the inputs. Gives false after messages unless the text has each exactly once. */
-bool data_parse(struct data *data, const struct source *source, struct diagnostics *diagnostics);
+/*
+ * Fills in the inputs of a part, and skips the lines of other inputs. Gives false after messages
+ * unless the text has each value exactly once.
+ */
+bool data_parse(struct data *data, const struct source *source, enum data_part part,
+                struct diagnostics *diagnostics);
 
 /* The text of a data file. The caller frees it. */
 char *data_text(const struct data *data, enum data_part part);

@@ -92,7 +92,12 @@ MISTAKES = [
     ("cholesky", "L[i,j] for i > j", "§L[i,j] for i >= j", "at N=1,", "both cover L[1,1]"),
     ("cholesky", "L[i,j] for i = j", "§L[i,j] for i = j < 9", "at N=9,", "covers L[9,9]"),
     ("cholesky", "      A[i,j,k]: [i]\n      L", "      §L", "allocation has no key for A"),
-    ("cholesky", "L[i,j]: [i]", "L[i,j]: [i]\n      §a[i,j]: [i]", "a is an input"),
+    (
+        "cholesky",
+        "    allocation: *by-element",
+        "      §a[i,j]: [0, 0]\n    allocation: *by-element",
+        "a is an input",
+    ),
     ("cholesky", "L[i,j]: [i]", "L[i,j]: §[i, j]", "2 coordinates", "has 1"),
     ("cholesky", "L[i,j]: [i]", "L[i,j]: §[]", "at least one"),
     ("cholesky", "L[i,j]: [i]", "L[i+1,j]: [§i]", "not a subscript of the key by itself"),

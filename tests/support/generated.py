@@ -43,12 +43,12 @@ def write_target(folder, processors=9, memory="16 MiB", payload=None):
 class Generated:
     """One output folder. `report` is what `pare generate --json` said."""
 
-    def __init__(self, pare, folder, model, mapping, backend, sizes=None, target=None):
+    def __init__(self, pare, folder, model, mapping, backend, sizes=None, target=None, options=()):
         folder.mkdir(exist_ok=True)
         self.pare, self.model, self.scratch = pare, model, folder
         self.folder = folder / "the program"
         self.sizes = settings(sizes or {})
-        self.choices = ["--mapping", mapping, "--backend", backend, *self.sizes]
+        self.choices = ["--mapping", mapping, "--backend", backend, *self.sizes, *options]
         self.choices += ["--target", target or write_target(folder)]
         self.report = pare.json("generate", model, *self.choices, "-o", self.folder)
 

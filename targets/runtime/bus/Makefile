@@ -5,15 +5,18 @@ ADDRESS = $(ADDRESS_$(PORT))
 ADDRESS_udp = 239.255.0.1:0
 ADDRESS_qemu = exec qemu-system-arm -M mps2-an385 -display none -monitor none -nic none \
     -serial stdio -semihosting-config enable=on,target=native -kernel $(BUILD)/node.elf
+# Your C file with pare_sense_NAME for each input that nodes own. Without it the host sends them.
+SENSORS =
 
 # For `make cortex-m`.
 NODE = 0
 CROSS = arm-none-eabi-
 CROSS_CFLAGS = -mcpu=cortex-m3 -mthumb -Os
 
-CHOICES = $(PORT) $(NODE) $(CROSS) $(CROSS_CFLAGS)
+CHOICES = $(PORT) $(NODE) $(CROSS) $(CROSS_CFLAGS) $(SENSORS)
 include common.mk
 
+STRICT += $(if $(SENSORS),-DPARE_SENSORS=1)
 export PARE_ADDRESS = $(ADDRESS)
 export PARE_NODE_PROGRAM = $(NODE_PROGRAM)
 LAUNCH = $(BUILD)/host
@@ -26,7 +29,7 @@ else
 all: $(BUILD)/host $(BUILD)/node
 endif
 
-$(BUILD)/node: $(BUILD)/node_main.o $(BUILD)/node.o $(BUILD)/bus.o $(POSIX)
+$(BUILD)/node: $(BUILD)/node_main.o $(BUILD)/node.o $(BUILD)/bus.o $(POSIX) $(SENSORS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -lm -o $@
 
 $(BUILD)/host: $(BUILD)/host-host.o $(BUILD)/host-bus.o $(POSIX) $(DRIVER)
@@ -39,9 +42,9 @@ $(BUILD)/arm-%.o: %.c $(HEADERS)
 	$(CROSS)gcc $(STRICT) $(CPPFLAGS) $(CROSS_CFLAGS) -ffreestanding -fstack-usage -DNODE=$(NODE) \
 	    -c $< -o $@
 
-$(BUILD)/node.elf: $(BUILD)/arm-node.o $(BUILD)/arm-bus.o $(BUILD)/arm-board.o board.ld
+$(BUILD)/node.elf: $(BUILD)/arm-node.o $(BUILD)/arm-bus.o $(BUILD)/arm-board.o board.ld $(SENSORS)
 	$(CROSS)gcc $(CROSS_CFLAGS) -nostartfiles -T board.ld -Wl,--gc-sections \
-	    -Wl,--defsym=allocated_bytes=$(ALLOCATED_BYTES) $(filter %.o,$^) $(BOARD_LDLIBS) -lm -o $@
+	    -Wl,--defsym=allocated_bytes=$(ALLOCATED_BYTES) $(filter-out board.ld,$^) $(BOARD_LDLIBS) -lm -o $@
 
 .PHONY: cortex-m
 cortex-m: $(BUILD)/node.elf

@@ -65,7 +65,8 @@ int pare_compute(void *const *values)
     if (program && *program)
         start_nodes(program, address);
     pare_start(PARE_HOST);
-    pare_run_host(0, PARE_ARRAYS(values));
+    for (uint64_t call = 1; call <= PARE_CALLS; call++)
+        pare_run_host(0, call, PARE_ARRAYS(values));
     pare_finish();
     pare_traffic_statistics(pare_tally.values);
     pare_statistic("data_frames", pare_tally.data_frames);

@@ -12,6 +12,7 @@ PARE_ASSERT(node_is_within_allocated_bytes,
 void pare_node(unsigned number)
 {
     pare_start(number);
-    pare_run_node(&memory, 0, (int)number);
+    for (uint64_t call = 1; call <= PARE_CALLS; call++)
+        pare_run_node(&memory, 0, (int)number, call);
     pare_finish();
 }

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 /*
  * Where the mapping runs on another library's exp, log, sin, cos and pow, their last bits differ
@@ -44,15 +45,38 @@ static union pare_number random_input(const struct pare_element *element, uint64
     return number;
 }
 
+/* Gives the seed for other inputs. */
+static uint64_t seed_inputs(void *const *values, uint64_t seed)
+{
+    for (int i = 0; i < PARE_VARIABLES && pare_variables[i].role == PARE_INPUT; i++) {
+        struct pare_element element = pare_before(&pare_variables[i]);
+        while (!pare_variables[i].built_in && pare_advance(&element))
+            pare_store(values, &element, random_input(&element, &seed));
+    }
+    return seed;
+}
+
+static int evaluate_calls(void *const *values)
+{
+    int failed = 0;
+    for (uint64_t call = 1; call <= PARE_CALLS && !failed; call++) {
+        failed = pare_evaluate(values);
+        for (int i = 0; i < PARE_VARIABLES && pare_variables[i].role == PARE_INPUT; i++) {
+            const struct pare_variable *input = &pare_variables[i];
+            if (input->state >= 0)
+                memcpy(values[i], values[input->state], (size_t)input->length * input->bytes);
+        }
+    }
+    return failed;
+}
+
 int pare_expect(void *const *expected, uint64_t seed)
 {
     int failed = 0;
     for (int attempt = 0; attempt == 0 || (failed && attempt < ATTEMPTS); attempt++) {
-        for (int i = 0; i < PARE_VARIABLES && pare_variables[i].role == PARE_INPUT; i++) {
-            for (struct pare_element e = pare_before(&pare_variables[i]); pare_advance(&e);)
-                pare_store(expected, &e, random_input(&e, &seed));
-        }
-        failed = pare_evaluate(expected);
+        seed_inputs(expected, seed);
+        failed = evaluate_calls(expected);
+        seed = seed_inputs(expected, seed); /* puts the first state back */
     }
     return failed;
 }
@@ -62,12 +86,6 @@ static double as_real(enum pare_kind kind, union pare_number number)
     if (kind == PARE_FLOAT)
         return number.real;
     return kind == PARE_SIGNED ? (double)(int64_t)number.bits : (double)number.bits;
-}
-
-/* NaNs count as one value, as they do in a data file. */
-static bool are_identical(enum pare_kind kind, union pare_number a, union pare_number b)
-{
-    return a.bits == b.bits || (kind == PARE_FLOAT && isnan(a.real) && isnan(b.real));
 }
 
 static bool are_close(double got, double wanted)
@@ -99,7 +117,7 @@ bool pare_compare(void *const *computed, void *const *expected)
             union pare_number got = pare_load(computed, &element);
             union pare_number wanted = pare_load(expected, &element);
             not_finite += !isfinite(as_real(kind, wanted));
-            if (are_identical(kind, got, wanted))
+            if (pare_are_identical(kind, got, wanted))
                 continue;
             if (are_close(as_real(kind, got), as_real(kind, wanted)))
                 close++;

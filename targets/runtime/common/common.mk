@@ -4,9 +4,10 @@ include config.mk
 BUILD = pare-build
 CFLAGS ?= -O2
 SEED = 1
+CALLS = 1
 STATS = 0
 # Results are bit-identical to `pare eval` only if no operations are fused.
-STRICT = -std=c99 -D_DEFAULT_SOURCE -ffp-contract=off -Wall -Wextra -pedantic
+STRICT = -std=c99 -D_DEFAULT_SOURCE -ffp-contract=off -Wall -Wextra -pedantic -DPARE_CALLS=$(CALLS)
 # The buffers are static, and x86-64 by default cannot link more than 2 GiB of such.
 ADDRESSING := $(if $(filter x86_64%linux-gnu,$(shell $(CC) -dumpmachine 2>&1)),-mcmodel=medium)
 COMPILE = $(CC) $(STRICT) $(ADDRESSING) $(CPPFLAGS) $(CFLAGS)

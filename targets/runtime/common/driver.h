@@ -30,6 +30,9 @@ struct pare_variable {
     int64_t lower[PARE_MOST_RANK];
     int64_t extent[PARE_MOST_RANK];
     bool (*has)(const int64_t *subscripts); /* for a point of the box; NULL for an intermediate */
+    const void *built_in; /* the values of an input that is a constant; otherwise NULL */
+    int state;            /* the other variable of a state, or -1 */
+    bool is_owned;        /* an input that nodes may take from sensors */
 };
 
 /*

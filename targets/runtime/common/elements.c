@@ -1,7 +1,9 @@
 #include "elements.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct pare_element pare_before(const struct pare_variable *variable)
 {
@@ -74,6 +76,11 @@ void pare_store(void *const *values, const struct pare_element *element, union p
         ((uint64_t *)array)[element->offset] = number.bits;
 }
 
+bool pare_are_identical(enum pare_kind kind, union pare_number a, union pare_number b)
+{
+    return a.bits == b.bits || (kind == PARE_FLOAT && isnan(a.real) && isnan(b.real));
+}
+
 const char *pare_element_name(const struct pare_element *element)
 {
     static char name[128 + 21 * PARE_MOST_RANK];
@@ -98,6 +105,8 @@ bool pare_allocate(void **values, enum pare_role role)
                        variable->name);
             return false;
         }
+        if (variable->built_in)
+            memcpy(values[i], variable->built_in, (size_t)variable->length * variable->bytes);
     }
     return true;
 }

@@ -28,10 +28,14 @@ bool pare_locate(struct pare_element *element);
 union pare_number pare_load(void *const *values, const struct pare_element *element);
 void pare_store(void *const *values, const struct pare_element *element, union pare_number number);
 
+/* NaNs count as one value, as they do in a data file. */
+bool pare_are_identical(enum pare_kind kind, union pare_number a, union pare_number b);
+
 /* "A[1,2]", valid until the next call. */
 const char *pare_element_name(const struct pare_element *element);
 
-/* Gives each variable of the role a zeroed array. Gives false after a message. */
+/* Gives each variable of the role an array, of zeros unless it is a constant. Gives false after a
+ * message. */
 bool pare_allocate(void **values, enum pare_role role);
 void pare_release(void **values);
 

@@ -167,7 +167,13 @@ static bool read_line(struct reader *reader)
                               : read_integer(text, variable->kind, variable->bytes, &number.bits);
     if (problem)
         return refuse(reader, reader->count - 1, "'%.60s' %s", text, problem);
+    union pare_number built_in = pare_load(reader->values, &element);
     pare_store(reader->values, &element, number);
+    if (variable->built_in && !pare_are_identical(variable->kind, built_in, number))
+        return refuse(reader, reader->count - 1,
+                      "%s is a constant, and the program has another value for it: remove the "
+                      "line, or generate again with --constants",
+                      pare_element_name(&element));
     return true;
 }
 
@@ -195,6 +201,8 @@ static bool read_lines(struct reader *reader, const char *text, char *copy)
 static bool is_complete(const struct reader *reader)
 {
     for (int i = 0; i < PARE_VARIABLES && pare_variables[i].role == PARE_INPUT; i++) {
+        if (pare_variables[i].built_in || (PARE_SENSORS && pare_variables[i].is_owned))
+            continue;
         for (struct pare_element e = pare_before(&pare_variables[i]); pare_advance(&e);) {
             if (reader->given[reader->first[i] + e.offset])
                 continue;

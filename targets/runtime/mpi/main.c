@@ -91,7 +91,8 @@ static int gather(uint64_t *sent)
 int pare_compute(void *const *values)
 {
     has_run = agree_to_run(true);
-    pare_run_host(&own_link, PARE_ARRAYS(values));
+    for (uint64_t call = 1; call <= PARE_CALLS; call++)
+        pare_run_host(&own_link, call, PARE_ARRAYS(values));
     uint64_t traffic[3] = {own_link.sent[0]};
     own_link.sent[0] = 0;
     int failed = gather(traffic + PARE_VALUES);

@@ -10,5 +10,6 @@ PARE_ASSERT(rank_is_within_allocated_bytes,
 
 void pare_node(pare_link link)
 {
-    pare_run_node(&memory, link, link->rank);
+    for (uint64_t call = 1; call <= PARE_CALLS; call++)
+        pare_run_node(&memory, link, link->rank, call);
 }

@@ -168,7 +168,9 @@ void pare_launch(const struct pare_stream *feed, const struct pare_stream *resul
     cl_int status = CL_SUCCESS;
     cl_device_id device = choose_device();
     require_size(device, feed->used > results->used ? feed->used : results->used);
-    const char *options = require_arithmetic(device);
+    char options[128];
+    snprintf(options, sizeof options, "%s -DPARE_CALLS=%llu", require_arithmetic(device),
+             (unsigned long long)PARE_CALLS);
     cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
     require(status, "open the device");
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, &status);

@@ -54,6 +54,12 @@ static inline void move(pare_link link, int route, void *value, size_t bytes)
 
 #include "host_steps.h"
 
+static void walk(pare_link streams, void *const *values)
+{
+    for (uint64_t call = 1; call <= PARE_CALLS; call++)
+        pare_run_host(streams, call, PARE_ARRAYS(values));
+}
+
 /* Gives the equation that first divided by zero, or 0. */
 static int read_reports(const struct pare_report *reports)
 {
@@ -72,11 +78,11 @@ int pare_compute(void *const *values)
 {
     static struct pare_report reports[PARE_NODES];
     struct pare_streams streams = {.has_results = false};
-    pare_run_host(&streams, PARE_ARRAYS(values));
+    walk(&streams, values);
     pare_launch(&streams.feed, &streams.results, reports);
     streams.has_results = true;
     streams.results.used = 0;
-    pare_run_host(&streams, PARE_ARRAYS(values));
+    walk(&streams, values);
     free(streams.feed.bytes);
     free(streams.results.bytes);
     return read_reports(reports);

@@ -92,7 +92,7 @@ static inline void pare_fail(pare_link link, int equation)
 /* Inlined around the barrier, the steps take several times as long to compile. */
 struct pare_memory;
 static __attribute__((noinline)) void pare_run_node(__local struct pare_memory *memory,
-                                                    pare_link link, int number);
+                                                    pare_link link, int number, ulong call);
 
 #include "node_steps.h"
 
@@ -108,9 +108,10 @@ pare_array(__global const uchar *feed, __global uchar *results, __global ulong *
     pare_index places[PARE_PLACES + 1] = {0};
     int number = (int)get_local_id(0);
     link_state link = {feed, results, wires, places, .failure = ULONG_MAX, .number = number};
+    ulong call = 1;
     do {
-        pare_run_node(&memory[number], &link, number);
+        pare_run_node(&memory[number], &link, number, call);
         barrier(CLK_LOCAL_MEM_FENCE);
-    } while (link.is_suspended);
+    } while (link.is_suspended || call++ < PARE_CALLS);
     vstore4((ulong4)(link.moved[0], link.moved[1], link.moved[2], link.failure), number, reports);
 }

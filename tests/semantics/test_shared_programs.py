@@ -1,0 +1,97 @@
+"""Replicas, pipelines, owned inputs, state and constants: generated programs against eval."""
+
+import re
+from collections import Counter
+
+import pytest
+import yaml
+from support.generated import SWEEP, Generated, statistics, write_target
+from support.program import settings
+from support.random_models import SHARING, random_model, write_inputs
+from support.targets import check
+
+FLAGS = ["CFLAGS=-O0", "CPPFLAGS=-DPARE_COUNT_TRAFFIC"]
+FEATURES = {**{feature: (feature,) for feature in SHARING}, "all": SHARING}
+
+
+def states_of(model):
+    found = re.search(r"^state: (.*)", model.read_text(), re.MULTILINE)
+    return yaml.load(found[1], yaml.BaseLoader) if found else {}
+
+
+def values_by_name(text):
+    return Counter(line.split()[0] for line in text.splitlines())
+
+
+def evaluate_calls(program, calls):
+    """What `pare eval` gives when each call takes the state that the last left; or None."""
+    inputs = (program.scratch / "in.txt").read_text().splitlines()
+    states = states_of(program.model)
+    olds = {new: old for old, new in states.items()}
+    path = program.scratch / "call.txt"
+    for _ in range(calls):
+        path.write_text("\n".join(inputs))
+        result = program.pare.run(
+            "eval", program.model, *program.sizes, "--inputs", path, status=None
+        )
+        if result.returncode != 0:
+            assert "division by zero" in result.stderr
+            return None
+        outputs = [line.split(maxsplit=1) for line in result.stdout.splitlines()]
+        inputs = [line for line in inputs if line.split()[0] not in states]
+        inputs += [f"{olds[name]} {rest}" for name, rest in outputs if name in olds]
+    return result.stdout
+
+
+def expected_traffic(program, figures, outputs, calls):
+    """The figures for each call. Besides, the host stands in for sensors, and moves state once."""
+    inputs = values_by_name((program.scratch / "in.txt").read_text())
+    allocation = program.model.read_text().partition("allocation:")[2]
+    owned = sum(n for name, n in inputs.items() if re.search(rf"^      {name}\b", allocation, re.M))
+    state = sum(inputs[name] for name in states_of(program.model))
+    return {
+        "broadcasts": calls * figures["broadcasts"],
+        "input_broadcasts": calls * (figures["input_broadcasts"] + owned) + state,
+        "results": calls * (len(outputs.splitlines()) - state) + state,
+    }
+
+
+def random_cases():
+    counts = {"c": 3, "bus": 1, "mpi": 1, "opencl": 1}
+    for turn, (backend, count) in enumerate(counts.items()):
+        for feature in FEATURES if backend == "c" or SWEEP else ["all"]:
+            first = 1000 * turn + 100 * list(FEATURES).index(feature)
+            more = (3 if feature == "all" else 1) * (8 if SWEEP else 1)
+            for seed in range(first, first + count * more):
+                yield pytest.param(backend, feature, seed, id=f"{backend}-{feature}-{seed}")
+
+
+@pytest.mark.parametrize(("backend", "feature", "seed"), list(random_cases()))
+def test_random_model(released, tmp_path, backend, feature, seed):
+    model = random_model(seed, 1, library=backend != "opencl", sharing=FEATURES[feature])
+    path, calls = model.write(tmp_path), 1 + seed % 3
+    # The largest sizes that need no fold, since a process runs for each processor.
+    most = 400 if backend == "c" else 12
+    for sizes in reversed(model.sizes):
+        (figures,) = released.json("simulate", path, *settings(sizes))["mappings"]
+        if figures["processors"] <= most:
+            break
+    target = write_target(tmp_path, processors=max(1, figures["processors"]))
+    write_inputs(tmp_path / "in.txt", path, sizes, seed)
+    options = ["--constants", tmp_path / "in.txt"] if "constants:" in model.text else []
+    program = Generated(released, tmp_path, path, "m1", backend, sizes, target, options)
+
+    (entry,) = check(released, path, target, "--backend", backend, sizes=sizes, status=0)
+    assert entry["allocated_bytes"] == program.report["allocated_bytes"]
+    assert entry["buffer_bytes"] >= entry["peak_bytes"] == figures["peak_bytes"]
+    assert entry["processors"] == figures["processors"]
+
+    expected = evaluate_calls(program, calls)
+    outputs, said = program.run(*FLAGS, f"CALLS={calls}", succeeds=expected is not None)
+    assert outputs == expected
+    if expected is not None:
+        assert (
+            expected_traffic(program, figures, outputs, calls).items() <= statistics(said).items()
+        )
+    checked = program.make("check", *FLAGS, f"CALLS={calls}", succeeds=None)
+    assert checked.stdout.startswith("ok: ") or "divides by zero for these" in checked.stderr
