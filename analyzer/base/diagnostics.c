@@ -1,8 +1,11 @@
 #include "base/diagnostics.h"
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 enum {
     MOST_ERRORS = 20,
@@ -14,12 +17,31 @@ static bool starts_character(char byte)
     return ((unsigned char)byte & 0xC0) != 0x80;
 }
 
+/*
+ * Gives the number of characters, and prints them unless `out` is NULL. A byte that is not UTF-8
+ * becomes `?`. A control character, which could command the terminal, becomes a space.
+ */
+static int print_characters(FILE *out, const char *from, const char *to)
+{
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(utf8);
+    int count = 0;
+    for (size_t length = 0; from < to; from += length, count++) {
+        length = mbrlen(from, (size_t)(to - from), &(mbstate_t){0});
+        const char *shown = (unsigned char)*from < ' ' ? " " : length > 4 ? "?" : from;
+        length = shown == from ? length : 1;
+        if (out)
+            fwrite(shown, 1, length, out);
+    }
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
+    return count;
+}
+
 static int characters(const char *from, const char *to)
 {
-    int count = 0;
-    for (; from < to; from++)
-        count += starts_character(*from);
-    return count;
+    return print_characters(NULL, from, to);
 }
 
 /* Gives the start of the line that holds `at`, and its number. */
@@ -39,7 +61,7 @@ static const char *find_line(const char *text, const char *at, int *number)
 static void print_excerpt(FILE *out, const char *line, const char *at, size_t length)
 {
     const char *start = at - line > CONTEXT_BYTES ? at - CONTEXT_BYTES : line;
-    while (start < at && !starts_character(*start))
+    while (start > line && start < at && !starts_character(*start))
         start++;
     size_t rest = strcspn(at, "\r\n");
     const char *end = at + (rest > CONTEXT_BYTES ? CONTEXT_BYTES : rest);
@@ -47,13 +69,24 @@ static void print_excerpt(FILE *out, const char *line, const char *at, size_t le
         end--;
 
     fputs("    ", out);
-    /* Control characters would move the caret, or command the terminal. */
-    for (const char *byte = start; byte < end; byte++)
-        fputc((unsigned char)*byte < ' ' ? ' ' : *byte, out);
+    print_characters(out, start, end);
     fprintf(out, "\n    %*s^", characters(start, at), "");
     for (int i = characters(at, length < (size_t)(end - at) ? at + length : end); i > 1; i--)
         fputc('~', out);
     fputc('\n', out);
+}
+
+static void print_lines(FILE *out, const char *pattern, va_list arguments) PRINTF_LIKE(2, 0);
+static void print_lines(FILE *out, const char *pattern, va_list arguments)
+{
+    struct memo memo;
+    vfprintf(memo_open(&memo), pattern, arguments);
+    char *text = memo_close(&memo);
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        print_characters(out, line, line + strlen(line));
+        fputc('\n', out);
+    }
+    free(text);
 }
 
 static bool is_quiet(const struct diagnostics *diagnostics)
@@ -79,8 +112,7 @@ static void print_message(struct diagnostics *diagnostics, struct place place, c
     } else {
         fprintf(out, "pare: %s: ", label);
     }
-    vfprintf(out, pattern, arguments);
-    fputc('\n', out);
+    print_lines(out, pattern, arguments);
     if (line)
         print_excerpt(out, line, at, place.length);
 }
@@ -126,7 +158,6 @@ void report_remedy(struct diagnostics *diagnostics, const char *pattern, ...)
     va_list arguments;
     va_start(arguments, pattern);
     fputs("  help: ", diagnostics->out);
-    vfprintf(diagnostics->out, pattern, arguments);
-    fputc('\n', diagnostics->out);
+    print_lines(diagnostics->out, pattern, arguments);
     va_end(arguments);
 }

@@ -83,12 +83,16 @@ static void read_input(struct loader *loader, const struct line *line)
     struct variable *variable = line->variable;
     struct scope scope = {.loader = loader};
     struct equation input = {0};
-    if (!read_definition(&scope, line, &input))
-        loader->is_faulty[variable->position] = true;
-    else if (variable->elements)
-        variable->elements = isl_set_union(variable->elements, input.elements);
-    else
-        variable->elements = input.elements;
+    bool is_read = read_definition(&scope, line, &input);
+    if (is_read && !loader->is_faulty[variable->position]) {
+        isl_set *all = variable->elements
+                           ? isl_set_union(variable->elements, isl_set_copy(input.elements))
+                           : isl_set_copy(input.elements);
+        variable->elements = isl_set_n_basic_set(all) > MOST_PARTS ? isl_set_coalesce(all) : all;
+        is_read = within_parts(loader, variable, variable->elements);
+    }
+    loader->is_faulty[variable->position] |= !is_read;
+    isl_set_free(input.elements);
     isl_set_free(input.instances);
     isl_map_free(input.writes);
 }

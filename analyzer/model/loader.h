@@ -10,7 +10,9 @@
 #include "model/syntax.h"
 
 enum {
-    MOST_WARNINGS = 20
+    MOST_WARNINGS = 20,
+    /* The keys of one variable, or the convex pieces of its domain: all pairs are compared. */
+    MOST_PARTS = 256,
 };
 
 /* An input, an equation or a key of a mapping: ELEMENT [= VALUE] [for CONDITION]. */
@@ -186,11 +188,13 @@ void check_tables(struct loader *loader);
 
 bool is_bounded(__isl_keep isl_set *set);
 
-/* These two give false after a message. */
+/* These give false after a message. */
 
 /* The dimensions of `set` after the first `index_count` are existential, and may be unbounded. */
 bool check_bounded(struct loader *loader, __isl_keep isl_set *set, const char *const *indices,
                    int index_count, const struct line *line);
+bool within_parts(struct loader *loader, const struct variable *variable,
+                  __isl_keep isl_set *elements);
 bool check_one_to_one(struct loader *loader, const struct equation *equation);
 
 /*

@@ -192,6 +192,7 @@ static bool read_rules(struct vector_reader *reader, const struct node *map)
     struct loader *loader = reader->loader;
     struct line *lines = loader_allocate(loader, map->count, sizeof *lines);
     bool all_read = true;
+    bool is_within_limit = true;
     for (int i = 0; i < map->count; i++) {
         lines[i] = read_key(reader, map->keys[i]);
         if (lines[i].variable)
@@ -200,13 +201,18 @@ static bool read_rules(struct vector_reader *reader, const struct node *map)
     }
     for (int i = 0; i < loader->model->variable_count; i++) {
         struct assignment *assignment = &reader->assignments[i];
+        if (assignment->rule_count > MOST_PARTS) {
+            report_limit(loader->diagnostics, map->place, "%s has more keys than the limit of %d",
+                         loader->model->variables[i].name, MOST_PARTS);
+            is_within_limit = false;
+        }
         assignment->rules = loader_allocate(loader, assignment->rule_count, sizeof(struct rule));
         assignment->rule_count = 0;
     }
-    for (int i = 0; i < map->count; i++)
+    for (int i = 0; i < map->count && is_within_limit; i++)
         if (lines[i].variable)
             read_rule(reader, &lines[i], map->items[i]);
-    return all_read;
+    return all_read && is_within_limit;
 }
 
 static void check_cover(struct vector_reader *reader, const struct variable *variable)
@@ -228,7 +234,7 @@ static void check_cover(struct vector_reader *reader, const struct variable *var
             report_remedy(loader->diagnostics, "end each key in 'for' and a condition of its own");
             witness_close(&witness);
         }
-        covered = isl_set_coalesce(isl_set_union(covered, own));
+        covered = isl_set_union(covered, own);
         left = isl_set_subtract(left, isl_set_copy(rule->elements));
     }
     isl_set_free(covered);

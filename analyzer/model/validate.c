@@ -164,17 +164,35 @@ static void find_overlap(struct loader *loader, const struct equation *const *eq
     }
 }
 
-/* Joins by halves, so that many equations of one variable are not compared in all pairs. */
+bool within_parts(struct loader *loader, const struct variable *variable, isl_set *elements)
+{
+    if (isl_set_n_basic_set(elements) <= MOST_PARTS)
+        return true;
+    report_limit(loader->diagnostics, variable->place,
+                 "the domain of %s has more convex pieces than the limit of %d", variable->name,
+                 MOST_PARTS);
+    report_remedy(loader->diagnostics,
+                  "number its elements without gaps, or use several variables");
+    return false;
+}
+
+/*
+ * Joins by halves, so that many equations of one variable are not compared in all pairs. Gives NULL
+ * after a message.
+ */
 static isl_set *join(struct loader *loader, const struct equation *const *equations, int count)
 {
     if (count == 1)
         return isl_set_copy(equations[0]->elements);
     int half = count / 2;
     isl_set *before = join(loader, equations, half);
-    isl_set *after = join(loader, equations + half, count - half);
+    isl_set *after = before ? join(loader, equations + half, count - half) : NULL;
+    if (!after)
+        return isl_set_free(before);
     if (!isl_set_is_disjoint(before, after))
         find_overlap(loader, equations, half, count, before);
-    return isl_set_coalesce(isl_set_union(before, after));
+    isl_set *all = isl_set_coalesce(isl_set_union(before, after));
+    return within_parts(loader, equations[0]->variable, all) ? all : isl_set_free(all);
 }
 
 static int compare_by_variable(const void *a, const void *b)
