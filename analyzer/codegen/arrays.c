@@ -83,11 +83,12 @@ void host_array_print_accessor(FILE *out, const struct host_array *array, const 
     fprintf(out, ") %s[%s]\n", cells, offset);
 }
 
-void host_arrays_print_parameters(FILE *out, const struct host_arrays *arrays)
+void host_arrays_print_parameters(FILE *out, const struct host_arrays *arrays, bool restricts)
 {
     for (int i = 0; i < arrays->count; i++) {
         const struct host_array *array = &arrays->items[i];
-        fprintf(out, "%s%s%s *%s", i ? ", " : "", array->is_output ? "" : "const ",
-                type_facts[array->variable->type].c_name, array->name);
+        fprintf(out, "%s%s%s *%s%s", i ? ", " : "", array->is_output ? "" : "const ",
+                type_facts[array->variable->type].c_name,
+                restricts && array->is_output ? "restrict " : "", array->name);
     }
 }

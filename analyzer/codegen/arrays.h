@@ -44,7 +44,7 @@ bool host_arrays_find(const struct model *model, struct host_arrays *arrays, str
 void host_array_print_accessor(FILE *out, const struct host_array *array, const char *cells,
                                struct arena *arena);
 
-/* Prints "const double *in_m, double *out_M". */
-void host_arrays_print_parameters(FILE *out, const struct host_arrays *arrays);
+/* Prints "const double *in_m, double *out_M", with `restrict` on the outputs if asked. */
+void host_arrays_print_parameters(FILE *out, const struct host_arrays *arrays, bool restricts);
 
 #endif

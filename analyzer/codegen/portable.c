@@ -28,7 +28,7 @@ static void print_title(FILE *out, struct portable *portable)
 static void print_signature(FILE *out, const struct portable *portable)
 {
     fprintf(out, "int %s_run(", portable->name);
-    host_arrays_print_parameters(out, &portable->arrays);
+    host_arrays_print_parameters(out, &portable->arrays, false);
     fputc(')', out);
 }
 
@@ -62,7 +62,8 @@ static void print_header(FILE *out, struct portable *portable)
           "/*\n"
           " * Computes the outputs. Each array is the box around a variable's elements, in "
           "row-major\n"
-          " * order; cells that are no element are neither read nor written.\n *\n",
+          " * order; cells that are no element are neither read nor written.\n"
+          " * No output may overlap another array.\n *\n",
           out);
     for (int i = 0; i < portable->arrays.count; i++)
         print_array_comment(out, &portable->arrays.items[i]);

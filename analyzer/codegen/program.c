@@ -33,7 +33,10 @@ static const char *arrays_text(struct printing *printing)
 {
     struct capture capture;
     capture_start(&printing->writer, &capture);
-    host_arrays_print_parameters(printing->writer.out, &printing->arrays);
+    /* Results that are sent are stored inside the loops, where a possible alias stops vectorizing.
+     */
+    host_arrays_print_parameters(printing->writer.out, &printing->arrays,
+                                 !printing->plan->mapping->keeps_results);
     return capture_finish(&printing->writer, &capture);
 }
 
