@@ -74,5 +74,7 @@ extern const struct command schedules_command;
 extern const struct command explore_command;
 extern const struct command import_command;
 extern const struct command calibrate_command;
+extern const struct command report_command;
+extern const struct command diff_command;
 
 #endif

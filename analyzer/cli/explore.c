@@ -64,11 +64,7 @@ static void apply_options(struct invocation *call, struct study *study)
     study->wishes.is_exhaustive = option_value(call, "--no-pruning", 0) != NULL;
     int count = 0;
     const char **targets = option_values(call, "--target", &count);
-    if (count > 0)
-        study->targets = (struct mentions){
-            count, arena_allocate(&study->arena, (size_t)count, sizeof(struct mention))};
-    for (int i = 0; i < count; i++)
-        study->targets.items[i].name = targets[i];
+    study_choose_targets(study, targets, count);
     free(targets);
     if (study->targets.count > 0)
         return;

@@ -19,6 +19,7 @@
 static const struct command *const commands[] = {
     &analyze_command,  &simulate_command, &eval_command,      &check_command,   &targets_command,
     &generate_command, &lccp_command, &calibrate_command,     &schedules_command, &explore_command, &import_command,
+    &report_command, &diff_command,
 };
 
 static void print_overview(FILE *out)

@@ -337,27 +337,53 @@ static bool is_study(const struct node *root)
            (node_find(root, "models") || node_find(root, "model") || node_find(root, "targets"));
 }
 
-struct study *study_load(const char *path, struct diagnostics *diagnostics)
+static struct study *study_new(void)
 {
-    int errors = diagnostics->errors;
     struct study *study = allocate(1, sizeof *study);
     study->wishes.effort = 1;
     study->lccp_uses = LCCP_OFF | LCCP_ON;
-    const struct source *source =
-        source_read(path, MOST_DOCUMENT_BYTES, &study->arena, diagnostics);
+    return study;
+}
+
+/* Takes the study. `source` is NULL after a message. */
+static struct study *study_fill(struct study *study, const struct source *source,
+                                struct diagnostics *diagnostics)
+{
+    int errors = diagnostics->errors;
     const struct node *root = source ? document_parse(source, &study->arena, diagnostics) : NULL;
-    if (is_study(root)) {
-        read_study(&(struct reader){study, diagnostics, path}, root);
-    } else {
+    if (root && is_study(root)) {
+        read_study(&(struct reader){study, diagnostics, source->path}, root);
+    } else if (source) {
         study->is_bare_model = true;
         study->models =
             (struct mentions){1, arena_allocate(&study->arena, 1, sizeof(struct mention))};
-        study->models.items[0] = (struct mention){path, .source = source};
+        study->models.items[0] = (struct mention){source->path, .source = source};
     }
-    if (diagnostics->errors == errors)
+    if (source && diagnostics->errors == errors)
         return study;
     study_free(study);
     return NULL;
+}
+
+struct study *study_load(const char *path, struct diagnostics *diagnostics)
+{
+    struct study *study = study_new();
+    return study_fill(study, source_read(path, MOST_DOCUMENT_BYTES, &study->arena, diagnostics),
+                      diagnostics);
+}
+
+struct study *study_parse(const struct source *source, struct diagnostics *diagnostics)
+{
+    return study_fill(study_new(), source, diagnostics);
+}
+
+void study_choose_targets(struct study *study, const char *const *names, int count)
+{
+    if (count > 0)
+        study->targets = (struct mentions){
+            count, arena_allocate(&study->arena, (size_t)count, sizeof(struct mention))};
+    for (int i = 0; i < count; i++)
+        study->targets.items[i].name = names[i];
 }
 
 void study_free(struct study *study)

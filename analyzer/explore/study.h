@@ -48,7 +48,12 @@ struct study {
  * study of that alone. Gives NULL after messages.
  */
 struct study *study_load(const char *path, struct diagnostics *diagnostics);
+/* The source must outlive the result. */
+struct study *study_parse(const struct source *source, struct diagnostics *diagnostics);
 void study_free(struct study *study);
+
+/* These take the place of its own, if there are any. */
+void study_choose_targets(struct study *study, const char *const *names, int count);
 
 /* Reads a number above 0 or `all`. Gives false after a message. */
 bool effort_parse(const char *text, const char *name, struct place place,

@@ -6,6 +6,10 @@
 
 #include <json-c/json.h>
 
+enum {
+    FRONT_FORMAT = 1, /* of the JSON */
+};
+
 /* One search, and the file that its front was written to, or NULL. */
 struct front_page {
     const struct exploration *exploration;

@@ -1,0 +1,248 @@
+#include "report/pages/charts.h"
+
+#include "report/pages/plot.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_BARS = 10, /* mappings in one plot */
+    OTHER_BUFFERS = COLOURS - 2,
+    OVERHEAD = COLOURS - 1,
+    LABEL_DISTANCE = 11,
+};
+
+/* The best mappings, which come first. */
+#define EACH_PLOTTED(mapping, target)                                                              \
+    EACH (mapping, tree_at(target, "mappings"))                                                    \
+        if ((mapping).at < MOST_BARS)
+
+static const char *noted(struct page *page, json_object *target, const char *note)
+{
+    size_t count = length_of(tree_at(target, "mappings"));
+    return count <= MOST_BARS
+               ? note
+               : arena_format(page->arena, "%s These are the first %d of %zu mappings.", note,
+                              MOST_BARS, count);
+}
+
+static const char *budget_name(struct page *page, json_object *target)
+{
+    return arena_format(page->arena, "budget, %s", shown_room(page, target, "available_bytes"));
+}
+
+/* Buffers get a colour of their own while there are any left. */
+static size_t buffer_series(struct bars *bars, const char *name)
+{
+    size_t i = 0;
+    while (i < OTHER_BUFFERS && bars->series[i] && strcmp(bars->series[i], name) != 0)
+        i++;
+    bars->series[i] = i < OTHER_BUFFERS ? name : "other buffers";
+    return i;
+}
+
+void chart_memory(struct page *page, json_object *target)
+{
+    struct bar items[MOST_BARS] = {0};
+    struct bars bars = {
+        "Memory against the budget",
+        noted(page, target,
+              "A bar is what one processor's program allocates, and decides the verdict. The peak "
+              "is what its values alone need."),
+        {"memory on each processor", .unit = UNIT_BYTES},
+        .series[OVERHEAD] = "messages, state and padding",
+        .mark_name = "peak",
+        .limit_name = budget_name(page, target),
+        .limit = real_at(target, "available_bytes"),
+        .items = items,
+    };
+    EACH_PLOTTED(mapping, target)
+    {
+        struct bar *bar = &items[bars.count++];
+        bar->label = text_at(mapping.it, "name");
+        bar->figure = shown_bytes(page, mapping.it, "allocated_bytes");
+        bar->mark = real_at(mapping.it, "peak_bytes");
+        bar->parts[OVERHEAD] =
+            real_at(mapping.it, "allocated_bytes") - real_at(mapping.it, "buffer_bytes");
+        EACH (buffer, tree_at(mapping.it, "buffers")) {
+            double bytes = real_at(buffer.it, "added_bytes");
+            if (bytes > 0)
+                bar->parts[buffer_series(&bars, text_at(buffer.it, "name"))] += bytes;
+        }
+    }
+    bars_draw(page, &bars);
+}
+
+void chart_traffic(struct page *page, json_object *target)
+{
+    static const char *const ways[][2] = {{"traffic.broadcast", "broadcast"},
+                                          {"traffic.point_to_point", "point to point"}};
+    struct bar items[MOST_BARS * COUNT_OF(ways)];
+    struct bars bars = {
+        "Traffic, broadcast against point to point",
+        noted(page, target, "Point to point, each reader is sent a copy of its own."),
+        {"values sent in one run", .unit = UNIT_BYTES},
+        {"inputs from the host", "between processors", "results to the host"},
+        .items = items,
+    };
+    EACH_PLOTTED(mapping, target)
+    {
+        for (size_t i = 0; i < COUNT_OF(ways); i++) {
+            json_object *use = tree_at(mapping.it, ways[i][0]);
+            const char *name = shortened(page, text_at(mapping.it, "name"), 18);
+            if (use)
+                items[bars.count++] = (struct bar){
+                    arena_format(page->arena, "%s, %s", name, ways[i][1]),
+                    shown_bytes(page, use, "bytes"),
+                    .parts = {real_at(use, "inputs.bytes"), real_at(use, "values.bytes"),
+                              real_at(use, "results.bytes")},
+                };
+        }
+    }
+    bars_draw(page, &bars);
+}
+
+void chart_time(struct page *page, json_object *target)
+{
+    struct bar items[MOST_BARS];
+    struct bars bars = {
+        "Run time and bus load",
+        noted(page, target, "Bus load is the share of the run for which the bus is busy."),
+        {"estimated run time", .unit = UNIT_SECONDS},
+        {"computing", "on the bus"},
+        .items = items,
+    };
+    EACH_PLOTTED(mapping, target)
+    {
+        json_object *time = tree_at(mapping.it, "time_estimate");
+        if (!time)
+            continue;
+        items[bars.count++] = (struct bar){
+            text_at(mapping.it, "name"),
+            arena_format(page->arena, "%s, bus load %.0f%%", shown_seconds(page, time, "seconds"),
+                         100 * real_at(time, "bus_load")),
+            .parts = {real_at(time, "computing_seconds"), real_at(time, "bus_seconds"),
+                      real_at(time, "host_link_seconds")},
+        };
+        if (real_at(time, "host_link_seconds") > 0)
+            bars.series[2] = "on the host's link";
+    }
+    bars_draw(page, &bars);
+}
+
+static void draw_growth(struct page *page, json_object *mapping, size_t series,
+                        const struct axis *x, const struct axis *y)
+{
+    FILE *out = page->html.out;
+    fprintf(out, "<polyline class=\"curve %s\" points=\"", colour_class(page, series));
+    EACH (point, tree_at(mapping, "growth"))
+        fprintf(out, "%.1f,%.1f ", axis_place(x, real_item(point.it, 0)),
+                axis_place(y, real_item(point.it, 1)));
+    fputs("\"/>", out);
+    EACH (point, tree_at(mapping, "growth")) {
+        double left = axis_place(x, real_item(point.it, 0));
+        double top = axis_place(y, real_item(point.it, 1));
+        fprintf(out, "<circle class=\"%s\" cx=\"%.1f\" cy=\"%.1f\" r=\"3\"/>",
+                colour_class(page, series), left, top);
+        if (real_item(point.it, 0) != real_at(mapping, "largest.size"))
+            continue;
+        plot_line(page, "guide", left, top, left, y->from);
+        plot_diamond(page, left, top);
+        if (series == 0)
+            plot_text(page, "halo end", left - 5, y->from - 6,
+                      shown_count(page, mapping, "largest.size"));
+    }
+}
+
+void chart_growth(struct page *page, json_object *target)
+{
+    json_object *mappings = tree_at(target, "mappings");
+    double budget = real_at(target, "available_bytes");
+    struct axis x = {text_at(item_of(mappings, 0), "largest.parameter"), .unit = UNIT_COUNT,
+                     INFINITY};
+    struct axis y = {"allocated memory", .unit = UNIT_BYTES, budget, budget};
+    EACH_PLOTTED(mapping, target)
+    {
+        EACH (point, tree_at(mapping.it, "growth")) {
+            axis_include(&x, real_item(point.it, 0));
+            axis_include(&y, real_item(point.it, 1));
+        }
+    }
+    if (isinf(x.low))
+        return;
+    axis_settle(&x);
+    axis_settle(&y);
+    figure_start_xy(page, "Memory against problem size", &x, &y);
+    plot_line(page, "limit", x.from, axis_place(&y, budget), x.to, axis_place(&y, budget));
+    EACH_PLOTTED(mapping, target)
+    {
+        if (tree_at(mapping.it, "growth"))
+            draw_growth(page, mapping.it, mapping.at, &x, &y);
+    }
+    plot_end(page);
+    EACH_PLOTTED(mapping, target)
+    {
+        if (tree_at(mapping.it, "growth"))
+            plot_legend(page, colour_class(page, mapping.at), text_at(mapping.it, "name"));
+    }
+    plot_legend(page, "mark", "largest size that fits");
+    plot_legend(page, "limit", budget_name(page, target));
+    figure_end(page, "Sampled: each dot is a planned size, and sizes between them may lie off the "
+                     "line. Most dots keep to one fold.");
+}
+
+/* Links to the mapping, whose text is also its tip. */
+static void draw_point(struct page *page, json_object *mapping, size_t position, double x, double y)
+{
+    FILE *out = page->html.out;
+    const char *class = truth_at(mapping, "on_front") ? "c0"
+                        : truth_at(mapping, "fits")   ? "beaten"
+                                                      : "missed";
+    fprintf(out,
+            "<a href=\"#paste-%zu\"><circle class=\"%s\" cx=\"%.1f\" cy=\"%.1f\" r=\"5\"><title>",
+            position + 1, class, x, y);
+    print_html(out, text_at(mapping, "yaml"));
+    fputs("</title></circle></a>", out);
+}
+
+void chart_front(struct page *page, json_object *target)
+{
+    json_object *mappings = tree_at(target, "mappings");
+    bool has_time = tree_at(item_of(mappings, 0), "time_estimate") != NULL;
+    const char *cost = has_time ? "time_estimate.seconds" : "traffic_bytes";
+    struct axis x = {"allocated memory", .unit = UNIT_BYTES, INFINITY};
+    struct axis y = {has_time ? "estimated run time" : "traffic",
+                     .unit = has_time ? UNIT_SECONDS : UNIT_BYTES, INFINITY};
+    EACH (mapping, mappings) {
+        axis_include(&x, real_at(mapping.it, "allocated_bytes"));
+        axis_include(&y, real_at(mapping.it, cost));
+    }
+    if (isinf(y.low))
+        return;
+    axis_settle(&x);
+    axis_settle(&y);
+    figure_start_xy(page, "Pareto front", &x, &y);
+    double(*places)[2] = arena_allocate(page->arena, length_of(mappings), sizeof *places);
+    for (size_t i = length_of(mappings); i-- > 0;) { /* so that the best lie on top */
+        json_object *mapping = item_of(mappings, i);
+        places[i][0] = axis_place(&x, real_at(mapping, "allocated_bytes"));
+        places[i][1] = tree_at(mapping, cost) ? axis_place(&y, real_at(mapping, cost)) : NAN;
+        if (!isnan(places[i][1]))
+            draw_point(page, mapping, i, places[i][0], places[i][1]);
+    }
+    for (size_t i = 0; i < length_of(mappings); i++) {
+        bool is_free = !isnan(places[i][1]);
+        for (size_t j = 0; j < i; j++)
+            is_free &=
+                !(hypot(places[i][0] - places[j][0], places[i][1] - places[j][1]) < LABEL_DISTANCE);
+        if (is_free)
+            plot_text(page, "halo", places[i][0] + 6, places[i][1] - 6,
+                      arena_format(page->arena, "%zu", i + 1));
+    }
+    plot_end(page);
+    plot_legend(page, "dot c0", "on the front");
+    plot_legend(page, "dot beaten", "beaten by another");
+    plot_legend(page, "dot missed", "does not fit");
+    figure_end(page, "No mapping beats one on the front in memory, time and traffic at once. Each "
+                     "point links to its text; crowded points share the best one's number.");
+}

@@ -1,0 +1,90 @@
+/*
+ * The dependence graph as a column of variables. Arcs to a later variable go round on the right and
+ * the others on the left, so no arc crosses a name, however many there are.
+ */
+#include "report/pages/charts.h"
+
+#include "report/pages/plot.h"
+
+#include <math.h>
+
+enum {
+    PITCH = 50,
+    HALF_WIDTH = 44,
+    HALF_HEIGHT = 12,
+    CENTRE = 190,
+    WIDEST_ARC = 130,
+};
+
+static double centre_of(double variable)
+{
+    return 20 + variable * PITCH;
+}
+
+/* "2–5, 7" */
+static const char *edge_label(struct page *page, json_object *numbers)
+{
+    const char *label = "";
+    EACH (item, numbers) {
+        double number = real_item(numbers, item.at);
+        bool follows = item.at > 0 && real_item(numbers, item.at - 1) == number - 1;
+        if (!follows || real_item(numbers, item.at + 1) != number + 1)
+            label = arena_format(page->arena, "%s%s%.0f", label,
+                                 follows  ? "–"
+                                 : *label ? ", "
+                                          : "",
+                                 number);
+    }
+    return shortened(page, label, 14);
+}
+
+/* Its tip is at (x, y), and it points along the unit vector (dx, dy). */
+static void draw_head(struct page *page, double x, double y, int dx, int dy)
+{
+    fprintf(page->html.out, "<path class=\"head\" d=\"M%.0f %.0fl%d %dl%d %dz\"/>", x, y,
+            -8 * dx - 4 * dy, -8 * dy - 4 * dx, 8 * dy, 8 * dx);
+}
+
+static void draw_edge(struct page *page, double from, double to, const char *label)
+{
+    double start = centre_of(from);
+    double end = centre_of(to);
+    if (to == from + 1) {
+        plot_line(page, "edge", CENTRE, start + HALF_HEIGHT, CENTRE, end - HALF_HEIGHT);
+        draw_head(page, CENTRE, end - HALF_HEIGHT, 0, 1);
+        plot_text(page, "halo", CENTRE + 7, (start + end) / 2 + 4, label);
+        return;
+    }
+    int side = to > from ? 1 : -1;
+    double x = CENTRE + side * HALF_WIDTH;
+    double reach = side * (WIDEST_ARC - (WIDEST_ARC - 36) * pow(0.8, fabs(to - from)));
+    start += 6;
+    end -= 6;
+    fprintf(page->html.out, "<path class=\"edge\" d=\"M%.0f %.0fC%.0f %.0f %.0f %.0f %.0f %.0f\"/>",
+            x, start, x + reach, start, x + reach, end, x, end);
+    draw_head(page, x, end, -side, 0);
+    plot_text(page, side > 0 ? "halo" : "halo end", x + 0.75 * reach + side * 4,
+              (start + end) / 2 + 4, label);
+}
+
+void chart_dependences(struct page *page, json_object *model)
+{
+    static const char *const roles[] = {"input", "intermediate", "output"};
+    json_object *variables = tree_at(model, "variables");
+    figure_start(page, "Dependence graph", centre_of((double)length_of(variables) - 1) + 20);
+    EACH (variable, variables) {
+        const char *name = text_at(variable.it, "name");
+        double y = centre_of((double)variable.at);
+        plot_box(page, text_at(variable.it, "role"), CENTRE - HALF_WIDTH, y - HALF_HEIGHT,
+                 2 * HALF_WIDTH, 2 * HALF_HEIGHT, name);
+        plot_text(page, "middle", CENTRE, y + 5, shortened(page, name, 9));
+    }
+    EACH (edge, tree_at(model, "edges"))
+        draw_edge(page, real_item(edge.it, 0), real_item(edge.it, 1),
+                  edge_label(page, item_of(edge.it, 2)));
+    plot_end(page);
+    for (size_t i = 0; i < COUNT_OF(roles); i++)
+        plot_legend(page, roles[i], roles[i]);
+    figure_end(page, "An arrow leads from the variable read to the one computed, and has the "
+                     "numbers of its dependences.");
+}

@@ -1,0 +1,173 @@
+/* What does not depend on the target: LCCP, the dependences and the formulas. */
+#include "report/pages/charts.h"
+#include "report/pages/pages.h"
+#include "report/pages/plot.h"
+
+static void write_formula_cell(struct page *page, json_object *formula)
+{
+    if (!formula)
+        page_cell(page, "none found");
+    else if (truth_at(formula, "exact"))
+        page_cell(page, "%y %f", "exact", text_at(formula, "text"));
+    else
+        page_cell(page, "%n at most %f", "bound", text_at(formula, "text"));
+}
+
+/* One cell of a list of sets, or "?" if there is no list. */
+static void write_sets_cell(struct page *page, json_object *sets)
+{
+    const char *text = "";
+    EACH (set, sets)
+        text = arena_format(page->arena, "%s%s%s", text, set.at ? "; " : "",
+                            json_object_get_string(set.it));
+    page_cell(page, !sets ? "?" : *text ? "%f" : "none", text);
+}
+
+static void start_dependence_row(struct page *page, json_object *dependence, size_t position)
+{
+    page_cell(page, "%s", arena_format(page->arena, "%zu", position + 1));
+    page_cell(page, "%c", text_at(dependence, "reference"));
+}
+
+static void write_sets(struct page *page, json_object *analysis)
+{
+    page_table(page, "rlrrll");
+    PAGE_CELLS(page, "#", "Reference", "Equation", "Values", "Emission set: the values read",
+               "Utilization set: the readers of one");
+    EACH (dependence, tree_at(analysis, "dependences")) {
+        start_dependence_row(page, dependence.it, dependence.at);
+        PAGE_CELLS(page, shown_count(page, dependence.it, "equation"),
+                   shown_count(page, dependence.it, "emitted"));
+        write_sets_cell(page, tree_at(dependence.it, "emission_set"));
+        write_sets_cell(page, tree_at(dependence.it, "utilization_set"));
+    }
+    page_table_end(page);
+}
+
+static void write_analysis(struct page *page, json_object *analysis)
+{
+    static const char *const totals[][3] = {
+        {"peak_bytes", "formulas.peak_bytes", "Peak bytes on the fullest processor"},
+        {"steps", "formulas.steps", "Steps"},
+        {"broadcasts", "formulas.broadcasts", "Values broadcast"},
+        {"unicasts", "formulas.unicasts", "The same, point to point"},
+    };
+    page_heading(page, 3, NULL, "Under %s", text_at(analysis, "name"));
+    page_table(page, "rllrl");
+    PAGE_CELLS(page, "#", "Reference", "Kind", "Peak", "Values held on processor [a0, a1, …]");
+    EACH (dependence, tree_at(analysis, "dependences")) {
+        start_dependence_row(page, dependence.it, dependence.at);
+        page_cell(page, tree_at(dependence.it, "kind") ? "%s" : "?",
+                  text_at(dependence.it, "kind.name"));
+        page_cell(page, "%s", shown_count(page, dependence.it, "peak"));
+        write_formula_cell(page, tree_at(dependence.it, "formula"));
+    }
+    page_table_end(page);
+    page_table(page, "lrl");
+    PAGE_CELLS(page, "In all", "At these sizes", "At any size");
+    for (size_t i = 0; i < COUNT_OF(totals); i++) {
+        PAGE_CELLS(page, totals[i][2], shown_count(page, analysis, totals[i][0]));
+        write_formula_cell(page, tree_at(analysis, totals[i][1]));
+    }
+    page_table_end(page);
+}
+
+static void chart_operations(struct page *page, json_object *operations)
+{
+    struct bar items[] = {
+        {"before", shown_count(page, operations, "before"),
+         .parts = {real_at(operations, "before")}},
+        {"after", shown_count(page, operations, "after"), .parts = {real_at(operations, "after")}},
+    };
+    bars_draw(page, &(struct bars){"Operations saved",
+                                   "",
+                                   {.title = "operations in one run"},
+                                   {"operations"},
+                                   .count = COUNT_OF(items),
+                                   .items = items});
+}
+
+static void chart_lccp_cost(struct page *page, json_object *mappings)
+{
+    struct bars bars = {"What the temporaries cost",
+                        "For each mapping as written, before any fold for a target.",
+                        {"peak on the fullest processor", .unit = UNIT_BYTES},
+                        {"after LCCP"},
+                        .mark_name = "before"};
+    bars.items = arena_allocate(page->arena, length_of(mappings), sizeof *bars.items);
+    EACH (mapping, mappings) {
+        json_object *peak = tree_at(mapping.it, "peak_bytes");
+        if (tree_at(peak, "after"))
+            bars.items[bars.count++] = (struct bar){text_at(mapping.it, "name"),
+                                                    arena_format(page->arena, "%s to %s",
+                                                                 shown_bytes(page, peak, "before"),
+                                                                 shown_bytes(page, peak, "after")),
+                                                    {real_at(peak, "after")},
+                                                    real_at(peak, "before")};
+    }
+    bars_draw(page, &bars);
+}
+
+static void write_temporaries(struct page *page, json_object *lccp)
+{
+    page_table(page, "llrrlrr");
+    PAGE_CELLS(page, "Temporary", "Holds", "Iterations", "Distinct values", "Mapping",
+               "Cells on a processor", "Change in broadcasts");
+    EACH (temporary, tree_at(lccp, "temporaries")) {
+        EACH (mapping, tree_at(lccp, "mappings")) {
+            json_object *storage = item_of(tree_at(mapping.it, "temporaries"), temporary.at);
+            if (mapping.at == 0) {
+                page_cell(page, "%c", text_at(temporary.it, "name"));
+                page_cell(page, "%c", text_at(temporary.it, "expression"));
+                PAGE_CELLS(page, shown_count(page, temporary.it, "iterations"),
+                           shown_count(page, temporary.it, "values"));
+            } else {
+                PAGE_CELLS(page, "", "", "", "");
+            }
+            PAGE_CELLS(page, text_at(mapping.it, "name"), shown_count(page, storage, "cells"),
+                       shown_count(page, storage, "traffic_change"));
+        }
+    }
+    page_table_end(page);
+}
+
+static void write_lccp(struct page *page, json_object *lccp)
+{
+    page_heading(page, 2, NULL, "What LCCP saves, and what it costs");
+    if (length_of(tree_at(lccp, "temporaries")) == 0) {
+        page_paragraph(page, "Nothing is computed twice, so LCCP needs no temporaries.");
+        return;
+    }
+    page_paragraph(page, "Computing each value once takes %b operations in place of %b.",
+                   shown_count(page, lccp, "operations.after"),
+                   shown_count(page, lccp, "operations.before"));
+    if (tree_at(lccp, "formulas.before") && tree_at(lccp, "formulas.after"))
+        page_paragraph(page, "At any size that is %f in place of %f.",
+                       text_at(lccp, "formulas.after"), text_at(lccp, "formulas.before"));
+    write_temporaries(page, lccp);
+    chart_operations(page, tree_at(lccp, "operations"));
+    chart_lccp_cost(page, tree_at(lccp, "mappings"));
+}
+
+void write_model_section(struct page *page, json_object *model)
+{
+    json_object *analyses = tree_at(model, "analyses");
+    if (tree_at(model, "lccp"))
+        write_lccp(page, tree_at(model, "lccp"));
+    page_heading(page, 2, NULL, "Dependences and formulas");
+    struct memo equations;
+    memo_open(&equations);
+    EACH (equation, tree_at(model, "equations"))
+        fprintf(equations.out, "%zu: %s\n", equation.at + 1, json_object_get_string(equation.it));
+    page_code(page, NULL, kept(page, memo_close(&equations)));
+    chart_dependences(page, model);
+    if (length_of(analyses) == 0)
+        return;
+    write_sets(page, item_of(analyses, 0));
+    page_paragraph(
+        page, "The tables below are for the mappings as written, before any fold for a target. "
+              "Each formula is exact or a proven upper bound. The dependences' peaks do not "
+              "add up to the total.");
+    EACH (analysis, analyses)
+        write_analysis(page, analysis.it);
+}

@@ -1,0 +1,69 @@
+/*
+ * A page that is written as HTML and as Markdown at once. A pattern is plain text with these marks,
+ * whose arguments are all texts that stay text, whatever they contain:
+ *
+ *   %s as it is    %b bold    %y good news    %n bad news    %l a link: its address, its text
+ *   %c code in the model language    %f a formula or a set, typeset
+ */
+#ifndef PARE_REPORT_PAGES_PAGE_H
+#define PARE_REPORT_PAGES_PAGE_H
+
+#include "report/text.h"
+#include "report/tree.h"
+
+/* It must stay where it is until it is closed. */
+struct page {
+    struct arena *arena; /* for the texts that go into it */
+    isl_ctx *ctx;
+    struct memo html;
+    struct memo markdown;
+    const char *alignment; /* of the open table */
+    size_t cell_count;
+};
+
+void page_open(struct page *page, const char *title, struct arena *arena, isl_ctx *ctx);
+
+/* The arena owns both. */
+struct page_texts {
+    const char *html;
+    const char *markdown;
+};
+
+struct page_texts page_close(struct page *page);
+
+/* `anchor` may be NULL. */
+void page_heading(struct page *page, int level, const char *anchor, const char *pattern, ...);
+void page_paragraph(struct page *page, const char *pattern, ...);
+
+/* A paragraph that stands out, as good or bad news. */
+void page_verdict(struct page *page, bool is_good, const char *pattern, ...);
+
+/* Lines of YAML or equations, none of which starts with a backquote. */
+void page_code(struct page *page, const char *anchor, const char *lines);
+
+/* `alignment` has an l or an r for each column. The first cells are the headings. */
+void page_table(struct page *page, const char *alignment);
+void page_cell(struct page *page, const char *pattern, ...);
+void page_cells(struct page *page, const char *const *texts); /* up to a NULL */
+void page_table_end(struct page *page);
+
+#define PAGE_CELLS(page, ...) page_cells(page, (const char *const[]){__VA_ARGS__, NULL})
+
+void print_html(FILE *out, const char *text);
+
+/* From math.c: a formula or a set as pare writes it, in MathML pieces that lines can break at. */
+void print_math(FILE *out, const char *text);
+
+/* These give text that the arena owns; "?" where the tree has no such figure. */
+const char *kept(struct page *page, char *text); /* takes it */
+const char *shown_count(struct page *page, json_object *object, const char *path);
+const char *shown_bytes(struct page *page, json_object *object, const char *path);
+const char *shown_room(struct page *page, json_object *object, const char *path); /* rounds down */
+const char *shown_seconds(struct page *page, json_object *object, const char *path);
+const char *shown_vector(struct page *page, json_object *list);
+const char *shown_sizes(struct page *page, json_object *sizes);
+
+/* "gauss at N = 64, after LCCP" */
+const char *shown_model(struct page *page, json_object *model);
+
+#endif

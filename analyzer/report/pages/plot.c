@@ -1,0 +1,297 @@
+#include "report/pages/plot.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    MOST_TICKS = 16,
+    WANTED_TICKS = 5,
+    LOG_RATIO = 20, /* of the greatest value to the least, from which an axis is logarithmic */
+    XY_HEIGHT = 270,
+    BAR_PITCH = 38,
+    BAR_HEIGHT = 14,
+    LABEL_LENGTH = 34,
+    OFF_SCALE = 4, /* times the other lengths, at which a limit or a bar is not drawn to scale */
+};
+
+void axis_include(struct axis *axis, double value)
+{
+    axis->low = fmin(axis->low, value);
+    axis->high = fmax(axis->high, value);
+}
+
+void axis_settle(struct axis *axis)
+{
+    axis->is_log = axis->low > 0 && axis->high >= LOG_RATIO * axis->low;
+    double factor = axis->is_log ? pow(axis->high / axis->low, 0.06) : 1;
+    double margin = axis->is_log ? 0 : 0.08 * fmax(axis->high - axis->low, 0.2 * axis->high);
+    axis->low = fmax(axis->low / factor - margin, 0);
+    axis->high = axis->high > 0 ? axis->high * factor + margin : 1;
+}
+
+double axis_place(const struct axis *axis, double value)
+{
+    double share = axis->is_log ? log(value / axis->low) / log(axis->high / axis->low)
+                                : (value - axis->low) / (axis->high - axis->low);
+    return axis->from + fmin(fmax(share, 0), 1) * (axis->to - axis->from);
+}
+
+struct multiple {
+    double size;
+    const char *name;
+};
+
+/* The multiple of the unit in which a value reads best. */
+static struct multiple multiple_for(struct page *page, enum unit unit, double value)
+{
+    static const char *const bytes[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    static const char *const seconds[] = {"ns", "µs", "ms", "s"};
+    int thousands = value > 0 ? (int)floor(log10(value) / 3 + 1e-9) : 0;
+    if (unit == UNIT_BYTES) {
+        int power = MIN((int)(log2(fmax(value, 1)) / 10), (int)COUNT_OF(bytes) - 1);
+        return (struct multiple){ldexp(1, 10 * power), bytes[power]};
+    }
+    if (unit == UNIT_SECONDS && thousands < 2) {
+        int power = MAX(MIN(thousands, 0), -3);
+        return (struct multiple){pow(1000, power), seconds[power + 3]};
+    }
+    const char *name = unit == UNIT_SECONDS ? "s" : unit == UNIT_PERCENT ? "%" : "";
+    if (value < 1e5)
+        return (struct multiple){1, name};
+    return (struct multiple){
+        pow(1000, thousands),
+        arena_format(page->arena, "× 1e%d%s%s", 3 * thousands, *name ? " " : "", name)};
+}
+
+struct ticks {
+    size_t count;
+    double values[MOST_TICKS];
+    const char *labels[MOST_TICKS];
+    const char *title;
+};
+
+static void add_tick(struct ticks *ticks, const struct axis *axis, double value, const char *label)
+{
+    if (ticks->count < MOST_TICKS && axis->low <= value && value <= axis->high * (1 + 1e-9)) {
+        ticks->values[ticks->count] = value;
+        ticks->labels[ticks->count++] = label;
+    }
+}
+
+static struct ticks linear_ticks(struct page *page, const struct axis *axis)
+{
+    struct multiple multiple = multiple_for(page, axis->unit, axis->high);
+    double least = (axis->high - axis->low) / multiple.size / (WANTED_TICKS + 1);
+    if (multiple.size == 1 && axis->unit != UNIT_SECONDS)
+        least = fmax(least, 1);
+    double step = pow(10, floor(log10(least)));
+    step *= least <= step ? 1 : least <= 2 * step ? 2 : least <= 5 * step ? 5 : 10;
+    struct ticks ticks = {.title = axis->title};
+    if (*multiple.name)
+        ticks.title = arena_format(page->arena, "%s (%s)", axis->title, multiple.name);
+    for (int i = 0; i < MOST_TICKS; i++) {
+        double number = (floor(axis->low / multiple.size / step) + i) * step;
+        add_tick(&ticks, axis, number * multiple.size, arena_format(page->arena, "%g", number));
+    }
+    return ticks;
+}
+
+/* At powers of 2 for bytes, and else of 10, or of its root if those are too few. */
+static struct ticks log_ticks(struct page *page, const struct axis *axis)
+{
+    double base = axis->unit == UNIT_BYTES ? 2 : 10;
+    int first = (int)floor(log(axis->low) / log(base));
+    double span = log(axis->high / axis->low) / log(base);
+    int stride = (int)ceil(span / WANTED_TICKS);
+    struct ticks ticks = {.title = arena_format(page->arena, "%s (log scale)", axis->title)};
+    for (int i = 0; i < 2 * MOST_TICKS; i += base == 10 && span < 3 ? 1 : 2) {
+        int power = (first / stride + i / 2) * stride;
+        double value = pow(base, power) * (i % 2 ? 3 : 1);
+        struct multiple multiple = multiple_for(page, axis->unit, value);
+        const char *label =
+            arena_format(page->arena, "%g %s", value / multiple.size, multiple.name);
+        if (strstr(label, "×"))
+            label = arena_format(page->arena, "%de%d%s", i % 2 ? 3 : 1, power,
+                                 axis->unit == UNIT_SECONDS ? " s" : "");
+        add_tick(&ticks, axis, value, label);
+    }
+    return ticks;
+}
+
+void plot_x_axis(struct page *page, const struct axis *x, const struct axis *across)
+{
+    struct ticks ticks = (x->is_log ? log_ticks : linear_ticks)(page, x);
+    for (size_t i = 0; i < ticks.count; i++) {
+        double place = axis_place(x, ticks.values[i]);
+        plot_line(page, "grid", place, across->from + 4, place, across->to);
+        plot_text(page, "tick middle", place, across->from + 17, ticks.labels[i]);
+    }
+    plot_line(page, "axis", x->from, across->from, x->to, across->from);
+    plot_text(page, "middle", (x->from + x->to) / 2, across->from + 35, ticks.title);
+}
+
+void plot_y_axis(struct page *page, const struct axis *y, const struct axis *across)
+{
+    struct ticks ticks = (y->is_log ? log_ticks : linear_ticks)(page, y);
+    for (size_t i = 0; i < ticks.count; i++) {
+        double place = axis_place(y, ticks.values[i]);
+        plot_line(page, "grid", across->from - 4, place, across->to, place);
+        plot_text(page, "tick end", across->from - 7, place + 4, ticks.labels[i]);
+    }
+    plot_line(page, "axis", across->from, y->from, across->from, y->to);
+    plot_text(page, "", 0, 13, ticks.title);
+}
+
+void figure_start(struct page *page, const char *title, double height)
+{
+    FILE *out = page->html.out;
+    fputs("<figure><h4>", out);
+    print_html(out, title);
+    fprintf(out, "</h4><svg viewBox=\"0 0 %d %.0f\" role=\"img\" aria-label=\"", PLOT_WIDTH,
+            height);
+    print_html(out, title);
+    fputs("\">\n", out);
+}
+
+void figure_start_xy(struct page *page, const char *title, struct axis *x, struct axis *y)
+{
+    x->from = 62;
+    x->to = PLOT_RIGHT;
+    y->from = XY_HEIGHT - AXIS_HEIGHT;
+    y->to = 26;
+    figure_start(page, title, XY_HEIGHT);
+    plot_x_axis(page, x, y);
+    plot_y_axis(page, y, x);
+}
+
+void plot_end(struct page *page)
+{
+    fputs("\n</svg><figcaption><ul class=\"legend\">", page->html.out);
+}
+
+void plot_legend(struct page *page, const char *class, const char *text)
+{
+    fprintf(page->html.out, "<li><i class=\"%s\"></i>", class);
+    print_html(page->html.out, text);
+}
+
+void figure_end(struct page *page, const char *note)
+{
+    fputs("</ul>", page->html.out);
+    print_html(page->html.out, note);
+    fputs("</figcaption></figure>\n", page->html.out);
+}
+
+void plot_line(struct page *page, const char *class, double x1, double y1, double x2, double y2)
+{
+    fprintf(page->html.out, "<path class=\"%s\" d=\"M%.1f %.1fL%.1f %.1f\"/>", class, x1, y1, x2,
+            y2);
+}
+
+void plot_text(struct page *page, const char *class, double x, double y, const char *text)
+{
+    fprintf(page->html.out, "<text class=\"%s\" x=\"%.0f\" y=\"%.0f\">", class, x, y);
+    print_html(page->html.out, text);
+    fputs("</text>", page->html.out);
+}
+
+void plot_diamond(struct page *page, double x, double y)
+{
+    fprintf(page->html.out, "<path class=\"mark\" d=\"M%.1f %.1fm0-6l6 6-6 6-6-6z\"/>", x, y);
+}
+
+void plot_box(struct page *page, const char *class, double x, double y, double width, double height,
+              const char *tip)
+{
+    fprintf(page->html.out,
+            "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"><title>",
+            class, x, y, width, height);
+    print_html(page->html.out, tip);
+    fputs("</title></rect>", page->html.out);
+}
+
+const char *colour_class(struct page *page, size_t series)
+{
+    return arena_format(page->arena, "c%zu", MIN(series, (size_t)COLOURS - 1));
+}
+
+const char *shortened(struct page *page, const char *text, size_t most)
+{
+    const char *end = text;
+    for (size_t seen = 0; *end && (seen += ((unsigned char)*end & 0xC0) != 0x80) <= most;)
+        end++;
+    return arena_format(page->arena, "%.*s%s", (int)(end - text), text, *end ? "…" : "");
+}
+
+static double bar_length(const struct bar *bar)
+{
+    double length = 0;
+    for (size_t i = 0; i < COLOURS; i++)
+        length += bar->parts[i];
+    return length;
+}
+
+static void draw_bar(struct page *page, const struct bars *bars, const struct bar *bar, double y)
+{
+    const struct axis *x = &bars->axis;
+    bool is_cut = bar_length(bar) > x->high;
+    plot_text(page, "halo", x->from + 2, y - 4,
+              arena_format(page->arena, "%s: %s%s", shortened(page, bar->label, LABEL_LENGTH),
+                           bar->figure, is_cut ? " (cut off)" : ""));
+    double length = 0;
+    for (size_t i = 0; i < COLOURS; i++) {
+        double left = axis_place(x, length);
+        length += bar->parts[i];
+        if (bar->parts[i] > 0 && left < x->to)
+            plot_box(page, colour_class(page, i), left, y, fmax(axis_place(x, length) - left, 0.5),
+                     BAR_HEIGHT, bars->series[i]);
+    }
+    if (bars->mark_name && bar->mark <= x->high)
+        plot_diamond(page, axis_place(x, bar->mark), y + BAR_HEIGHT / 2.0);
+}
+
+/* Neither a roomy limit nor one huge bar may squeeze the rest to nothing. */
+static double bars_reach(const struct bars *bars)
+{
+    double longest = 0;
+    double shortest = INFINITY;
+    for (size_t i = 0; i < bars->count; i++) {
+        longest = fmax(longest, bar_length(&bars->items[i]));
+        shortest = fmin(shortest, bar_length(&bars->items[i]));
+    }
+    if (!bars->limit_name || bars->limit > OFF_SCALE * OFF_SCALE * longest)
+        return longest;
+    return fmin(fmax(longest, bars->limit), OFF_SCALE * fmax(bars->limit, shortest));
+}
+
+void bars_draw(struct page *page, struct bars *bars)
+{
+    if (bars->count == 0)
+        return;
+    struct axis *x = &bars->axis;
+    struct axis y = {.from = (double)bars->count * BAR_PITCH + 4};
+    x->from = 8;
+    x->to = PLOT_RIGHT;
+    x->high = bars_reach(bars);
+    axis_settle(x);
+    figure_start(page, bars->title, y.from + AXIS_HEIGHT);
+    plot_x_axis(page, x, &y);
+    bool shows_limit = bars->limit_name && bars->limit <= x->high;
+    if (shows_limit)
+        plot_line(page, "limit", axis_place(x, bars->limit), 0, axis_place(x, bars->limit), y.from);
+    for (size_t i = 0; i < bars->count; i++)
+        draw_bar(page, bars, &bars->items[i], (double)i * BAR_PITCH + 19);
+    plot_end(page);
+    for (size_t i = 0; i < COLOURS; i++) {
+        if (bars->series[i])
+            plot_legend(page, colour_class(page, i), bars->series[i]);
+    }
+    if (bars->mark_name)
+        plot_legend(page, "mark", bars->mark_name);
+    if (bars->limit_name)
+        plot_legend(page, "limit",
+                    arena_format(page->arena, "%s%s", bars->limit_name,
+                                 shows_limit ? "" : ", far off to the right"));
+    figure_end(page, bars->note);
+}

@@ -1,0 +1,85 @@
+/* Inline SVG plots, which only the HTML has. Their colours and strokes are classes of style.css. */
+#ifndef PARE_REPORT_PAGES_PLOT_H
+#define PARE_REPORT_PAGES_PLOT_H
+
+#include "report/pages/page.h"
+
+enum {
+    PLOT_WIDTH = 440, /* so that the text can still be read when that shrinks to a phone */
+    PLOT_RIGHT = PLOT_WIDTH - 22,
+    AXIS_HEIGHT = 42, /* of the ticks and the title under a plot */
+    COLOURS = 8,      /* the classes c0, c1, ...; the last is grey */
+};
+
+enum unit {
+    UNIT_COUNT,
+    UNIT_BYTES,
+    UNIT_SECONDS,
+    UNIT_PERCENT,
+};
+
+struct axis {
+    const char *title;
+    enum unit unit;
+    double low, high; /* the values at its ends */
+    double from, to;  /* and their places */
+    bool is_log;
+};
+
+/* Makes room for a value, on an axis that started with `low` at INFINITY or 0. */
+void axis_include(struct axis *axis, double value);
+
+/* Adds a margin, and makes the axis logarithmic if its values are far apart. */
+void axis_settle(struct axis *axis);
+double axis_place(const struct axis *axis, double value);
+
+/* A figure is its title, what is drawn, `plot_end`, any legend entries, and `figure_end`. */
+void figure_start(struct page *page, const char *title, double height);
+void plot_end(struct page *page);
+void plot_legend(struct page *page, const char *class, const char *text);
+void figure_end(struct page *page, const char *note);
+
+/* Ticks, grid lines and the title. `across` says where the grid lines start and end. */
+void plot_x_axis(struct page *page, const struct axis *x, const struct axis *across);
+void plot_y_axis(struct page *page, const struct axis *y, const struct axis *across);
+
+/* Starts a figure with both axes, and gives them their places. */
+void figure_start_xy(struct page *page, const char *title, struct axis *x, struct axis *y);
+
+void plot_line(struct page *page, const char *class, double x1, double y1, double x2, double y2);
+void plot_text(struct page *page, const char *class, double x, double y, const char *text);
+void plot_diamond(struct page *page, double x, double y);
+
+/* `tip` is shown under the pointer. */
+void plot_box(struct page *page, const char *class, double x, double y, double width, double height,
+              const char *tip);
+
+const char *colour_class(struct page *page, size_t series);
+
+/* At most `most` characters of it. */
+const char *shortened(struct page *page, const char *text, size_t most);
+
+struct bar {
+    const char *label;
+    const char *figure; /* its length in words */
+    double parts[COLOURS];
+    double mark; /* where a diamond goes */
+};
+
+/* Horizontal bars, stacked by series. */
+struct bars {
+    const char *title;
+    const char *note;
+    struct axis axis;
+    const char *series[COLOURS]; /* NULL for one that is not used */
+    const char *mark_name;       /* NULL for no marks */
+    const char *limit_name;      /* NULL for no limit */
+    double limit;
+    size_t count;
+    struct bar *items;
+};
+
+/* Draws a whole figure, or nothing if there are no bars. */
+void bars_draw(struct page *page, struct bars *bars);
+
+#endif

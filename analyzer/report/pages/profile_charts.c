@@ -1,0 +1,239 @@
+#include "report/pages/charts.h"
+
+#include "report/pages/plot.h"
+
+#include <math.h>
+
+enum {
+    SHADES = 5, /* the classes h1, h2, ...; h0 is for nothing */
+    HEAT_LEFT = 72,
+    MOST_LABELS = 8,
+    LABELLED_CELL = 68, /* wide enough for its figure */
+    LIFETIME_PITCH = 15,
+    LIFETIME_LEFT = 132,
+};
+
+/* "3", or "0–7" for several processors. */
+static const char *run_name(struct page *page, json_object *runs, size_t run, bool is_brief)
+{
+    double first = real_item(tree_at(runs, "edges"), run);
+    double last = real_item(tree_at(runs, "edges"), run + 1) - 1;
+    return !runs                       ? ""
+           : first == last || is_brief ? arena_format(page->arena, "%.0f", first)
+                                       : arena_format(page->arena, "%.0f–%.0f", first, last);
+}
+
+static const char *runs_title(struct page *page, json_object *runs)
+{
+    return runs ? arena_format(page->arena, "processor coordinate a%.0f",
+                               real_at(runs, "coordinate"))
+                : "";
+}
+
+static const char *amount(struct page *page, double bytes)
+{
+    char *digits = format("%.0f", bytes);
+    isl_val *value = isl_val_read_from_str(page->ctx, kept(page, digits));
+    const char *text = kept(page, text_bytes(value, ROUND_UP));
+    isl_val_free(value);
+    return text;
+}
+
+static void draw_heat_row(struct page *page, json_object *map, size_t row, double top,
+                          double height, double most)
+{
+    json_object *cells = item_of(tree_at(map, "peak_bytes"), row);
+    double width = (PLOT_RIGHT - HEAT_LEFT) / (double)length_of(cells);
+    const char *name = run_name(page, tree_at(map, "rows"), row, false);
+    EACH (cell, cells) {
+        double bytes = json_object_get_double(cell.it);
+        double left = HEAT_LEFT + (double)cell.at * width;
+        int shade = bytes > 0 ? (int)ceil(SHADES * bytes / most) : 0;
+        const char *column = run_name(page, tree_at(map, "columns"), cell.at, false);
+        plot_box(page, arena_format(page->arena, "cell h%d", shade), left, top, width, height,
+                 arena_format(page->arena, "[%s%s%s]: %s", name, *name ? ", " : "", column,
+                              amount(page, bytes)));
+        if (width >= LABELLED_CELL)
+            plot_text(page, "halo middle", left + width / 2, top + height / 2 + 4,
+                      amount(page, bytes));
+    }
+    plot_text(page, "tick end", HEAT_LEFT - 6, top + height / 2 + 4,
+              run_name(page, tree_at(map, "rows"), row, true));
+}
+
+void chart_heat(struct page *page, json_object *mapping)
+{
+    json_object *map = tree_at(mapping, "heat_map");
+    json_object *rows = tree_at(map, "peak_bytes");
+    json_object *columns = tree_at(map, "columns");
+    if (!map)
+        return;
+    double most = 0;
+    EACH (row, rows) {
+        EACH (cell, row.it)
+            most = fmax(most, json_object_get_double(cell.it));
+    }
+    double height = fmax(fmin(60, 200 / (double)length_of(rows)), 14);
+    double bottom = 24 + height * (double)length_of(rows);
+    figure_start(page, "Peak memory of each processor", bottom + AXIS_HEIGHT);
+    plot_text(page, "", 0, 13, runs_title(page, tree_at(map, "rows")));
+    EACH (row, rows)
+        draw_heat_row(page, map, row.at, 24 + height * (double)row.at, height, most);
+    size_t count = length_of(item_of(rows, 0));
+    size_t labels =
+        real_item(tree_at(columns, "edges"), count) < 1e5 ? MOST_LABELS : MOST_LABELS / 2;
+    for (size_t i = 0; i < count; i += (count + labels - 1) / labels)
+        plot_text(page, "tick middle",
+                  HEAT_LEFT + (PLOT_RIGHT - HEAT_LEFT) * ((double)i + 0.5) / (double)count,
+                  bottom + 17, run_name(page, columns, i, true));
+    plot_text(page, "middle", (HEAT_LEFT + PLOT_RIGHT) / 2.0, bottom + 35,
+              columns ? runs_title(page, columns) : "the one processor");
+    plot_end(page);
+    plot_legend(page, "cell h0", "nothing");
+    for (int shade = 1; shade <= SHADES; shade++)
+        plot_legend(page, arena_format(page->arena, "h%d", shade),
+                    arena_format(page->arena, "≤ %s", amount(page, floor(most * shade / SHADES))));
+    figure_end(page, "A cell that stands for several processors shows the fullest of them.");
+}
+
+/* Step s takes from s - 1 to s, and the one after the last shows what is kept. */
+static struct axis step_axis(json_object *timeline)
+{
+    return (struct axis){"steps done", .unit = UNIT_COUNT, 0, real_at(timeline, "step_count") + 1};
+}
+
+/* The area under `totals`: a staircase if every step is there, and else straight lines. */
+static void draw_layer(struct page *page, json_object *timeline, size_t series,
+                       const double *totals, const struct axis *x, const struct axis *y)
+{
+    FILE *out = page->html.out;
+    fprintf(out, "<path class=\"%s\" d=\"M%.0f %.0f", colour_class(page, series), x->from, y->from);
+    EACH (step, tree_at(timeline, "steps")) {
+        double right = axis_place(x, json_object_get_double(step.it));
+        double top = axis_place(y, totals[step.at]);
+        if (truth_at(timeline, "sampled"))
+            fprintf(out, " %.1f %.0f", right, top);
+        else
+            fprintf(out, "V%.0fH%.1f", top, right);
+    }
+    fprintf(out, "V%.0fz\"/>", y->from);
+}
+
+/* From the top down, so that each layer hides the part of the last that is not its own. */
+static void draw_layers(struct page *page, json_object *timeline, const struct axis *x,
+                        const struct axis *y)
+{
+    json_object *variables = tree_at(timeline, "variables");
+    double *totals =
+        arena_allocate(page->arena, length_of(tree_at(timeline, "steps")), sizeof *totals);
+    EACH (variable, variables) {
+        EACH (bytes, tree_at(variable.it, "bytes"))
+            totals[bytes.at] += json_object_get_double(bytes.it);
+    }
+    for (size_t i = length_of(variables); i-- > 0;) {
+        if (i < COLOURS - 1 || i + 1 == length_of(variables))
+            draw_layer(page, timeline, i, totals, x, y);
+        EACH (bytes, tree_at(item_of(variables, i), "bytes"))
+            totals[bytes.at] -= json_object_get_double(bytes.it);
+    }
+}
+
+static void variable_legend(struct page *page, json_object *variables)
+{
+    EACH (variable, variables) {
+        bool is_rest = variable.at == COLOURS - 1 && length_of(variables) > COLOURS;
+        if (variable.at < COLOURS)
+            plot_legend(page, colour_class(page, variable.at),
+                        is_rest ? "the others" : text_at(variable.it, "name"));
+    }
+}
+
+static const char *on_fullest(struct page *page, const char *what, json_object *timeline)
+{
+    json_object *processor = tree_at(timeline, "processor");
+    return length_of(processor) ? arena_format(page->arena, "%s on the fullest processor, %s", what,
+                                               shown_vector(page, processor))
+                                : what;
+}
+
+void chart_timeline(struct page *page, json_object *mapping)
+{
+    json_object *timeline = tree_at(mapping, "timeline");
+    if (!timeline)
+        return;
+    bool is_sampled = truth_at(timeline, "sampled");
+    double peak = real_at(timeline, "peak_bytes");
+    double peak_step = real_at(timeline, "peak_step");
+    struct axis x = step_axis(timeline);
+    struct axis y = {"values held", .unit = UNIT_BYTES, 0, peak};
+    axis_settle(&y);
+    figure_start_xy(page, on_fullest(page, "Memory over time", timeline), &x, &y);
+    draw_layers(page, timeline, &x, &y);
+    plot_diamond(page, axis_place(&x, peak_step - (is_sampled ? 0 : 0.5)), axis_place(&y, peak));
+    plot_end(page);
+    variable_legend(page, tree_at(timeline, "variables"));
+    const char *when =
+        peak_step > real_at(timeline, "step_count")
+            ? "after the last step"
+            : arena_format(page->arena, "in step %s", shown_count(page, timeline, "peak_step"));
+    plot_legend(page, "mark",
+                arena_format(page->arena, "true peak, %s, %s",
+                             shown_bytes(page, timeline, "peak_bytes"), when));
+    figure_end(page, is_sampled
+                         ? arena_format(page->arena,
+                                        "Sampled at %zu of %s steps, the peak's among them. The "
+                                        "curve may rise and fall between those.",
+                                        length_of(tree_at(timeline, "steps")) - 1,
+                                        shown_count(page, timeline, "step_count"))
+                         : "Every step is shown, and then what is kept after the last.");
+}
+
+static void draw_lifetime(struct page *page, const char *name, json_object *value, size_t series,
+                          const struct axis *x, double top)
+{
+    json_object *element = item_of(value, 0);
+    const char *label = arena_format(page->arena, "%s%s", name,
+                                     length_of(element) ? shown_vector(page, element) : "");
+    double left = axis_place(x, real_item(value, 1) - 1);
+    plot_text(page, "tick small end", x->from - 5, top + 9, shortened(page, label, 20));
+    plot_box(page, colour_class(page, series), left, top,
+             fmax(axis_place(x, real_item(value, 2)) - left, 1.5), LIFETIME_PITCH - 5,
+             arena_format(page->arena, "%s: steps %.0f to %.0f", label, real_item(value, 1),
+                          real_item(value, 2)));
+}
+
+void chart_lifetimes(struct page *page, json_object *mapping)
+{
+    json_object *timeline = tree_at(mapping, "timeline");
+    json_object *variables = tree_at(mapping, "lifetimes");
+    size_t count = 0;
+    bool is_sampled = false;
+    EACH (variable, variables) {
+        count += length_of(tree_at(variable.it, "values"));
+        is_sampled |= truth_at(variable.it, "sampled");
+    }
+    if (count == 0)
+        return;
+    struct axis x = step_axis(timeline);
+    struct axis y = {.from = (double)count * LIFETIME_PITCH + 6};
+    x.from = LIFETIME_LEFT;
+    x.to = PLOT_RIGHT;
+    figure_start(page, on_fullest(page, "Lifetimes", timeline), y.from + AXIS_HEIGHT);
+    plot_x_axis(page, &x, &y);
+    count = 0;
+    EACH (variable, variables) {
+        EACH (value, tree_at(variable.it, "values"))
+            draw_lifetime(page, text_at(variable.it, "name"), value.it, variable.at, &x,
+                          (double)count++ * LIFETIME_PITCH + 4);
+    }
+    double peak = axis_place(&x, real_at(timeline, "peak_step") - 0.5);
+    plot_line(page, "guide", peak, 0, peak, y.from);
+    plot_end(page);
+    variable_legend(page, variables);
+    plot_legend(page, "guide", "the step of the peak");
+    figure_end(page, is_sampled
+                         ? "A bar is the time for which one value is held. Sampled: these "
+                           "are a few values, spread over the run."
+                         : "A bar is the time for which one value is held. All are shown, so "
+                           "the bars that overlap are the values held at once.");
+}

@@ -1,0 +1,16 @@
+/* What changed between two reports. */
+#ifndef PARE_REVIEW_CHANGES_H
+#define PARE_REVIEW_CHANGES_H
+
+#include "report/tree.h"
+
+/* Reads a report.json, or the one in a folder, with all that is compared. NULL after a message. */
+json_object *report_read(const char *path, isl_ctx *ctx, struct diagnostics *diagnostics);
+
+/*
+ * Gives the tree that `pare diff --json` prints (docs/reports.md). Memory and traffic may grow by
+ * `tolerance` percent, which counts to six decimals.
+ */
+json_object *changes_find(json_object *old, json_object *new, double tolerance, isl_ctx *ctx);
+
+#endif
