@@ -91,11 +91,11 @@ static struct task *start_family(struct search *search, enum grain grain, struct
 {
     struct listing *listing = arena_allocate(&search->arena, 1, sizeof *listing);
     *listing = (struct listing){search->space, grain, family, NULL};
-    bool is_seed = family.kind == FAMILY_FASTEST || family.kind == FAMILY_SEEDS;
-    double size = fmax((double)search->space->form.model->dependence_count / USUAL_DEPENDENCES, 1);
+    double size = (double)search->space->form.model->dependence_count / USUAL_DEPENDENCES;
     double effort = fmin(sqrt(search->problem->wishes->effort), MOST_EFFORT);
-    double work =
-        size * (is_seed ? SEED_WORK * fmax(effort, 1) : FAMILY_WORK[grain] * fmax(effort, 0.5));
+    /* The first family must give a schedule, however large the model is. */
+    double work = family.kind == FAMILY_FASTEST ? SEED_WORK * fmax(size, 1) * fmax(effort, 1)
+                                                : FAMILY_WORK[grain] * fmin(fmax(size, 1), 2) * fmax(effort, 0.5);
     /* The allowance decides how much is listed, and so is part of the question. */
     double key[] = {'S', grain, family.kind, family.choice, work};
     return search_start(search, (struct job){list_family, listing, .work = (uint64_t)work},

@@ -236,12 +236,25 @@ static void search_turned(const struct prefix *start, const struct finds *finds)
     tuples_free(&directions);
 }
 
+/* A model of many variables may take too much work for anything else. */
+static void report_unfused(const struct prefix *start, const struct finds *finds)
+{
+    enum {
+        MANY_UNITS = 16,
+    };
+    struct prefix prefix = prefix_copy(start);
+    if (start->graph->unit_count > MANY_UNITS && prefix_distribute(&prefix))
+        report_finished(&prefix, finds);
+    prefix_free(&prefix);
+}
+
 void family_search(struct graph *graph, struct family family, struct coefficient_range range,
                    const struct finds *finds)
 {
     struct prefix prefix = prefix_empty(graph, range);
     switch (family.kind) {
     case FAMILY_FASTEST:
+        report_unfused(&prefix, finds);
         report_finished(&prefix, finds);
         if (prefix_add_fastest(&prefix))
             report_finished(&prefix, finds);

@@ -5,6 +5,7 @@
  */
 #include "schedule/solve.h"
 
+#include "base/effort.h"
 #include "schedule/matrix.h"
 
 #include <isl/space.h>
@@ -21,6 +22,10 @@ enum column {
     COLUMN_SIZE,     /* of the coefficients */
     COLUMN_START,    /* the first time */
     COLUMN_COUNT,
+};
+
+enum {
+    PIVOTS_A_UNIT = 500, /* numbers that a pivot changes, for one unit of work */
 };
 
 struct program {
@@ -314,6 +319,9 @@ bool solve_row(struct graph *graph, const struct goal *goal, int64_t *row)
             define_latency(&program, unit);
     }
     define_objectives(&program);
+    /* isl pivots in place, where no work is counted. */
+    uint64_t width = (uint64_t)program.constraints.inequalities.width;
+    effort_spend(width * width * program.constraints.inequalities.count / PIVOTS_A_UNIT);
     int64_t *solution = least_solution(program_close(&program));
     bool is_solved = solution && !graph->has_huge_numbers;
     if (is_solved)
