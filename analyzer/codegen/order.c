@@ -8,7 +8,6 @@
 #include <isl/options.h>
 #include <isl/schedule.h>
 #include <isl/schedule_node.h>
-#include <isl/union_map.h>
 #include <isl/union_set.h>
 #include <stdlib.h>
 
@@ -33,7 +32,7 @@ struct orderer {
 /* Part of the tree, with the times and senders of its statements for the bands above it. */
 struct branch {
     isl_schedule *schedule; /* NULL if it has no statements */
-    isl_union_map *times, *senders;
+    isl_union_pw_multi_aff *times, *senders;
 };
 
 static void append(struct branch *branch, struct branch next)
@@ -45,8 +44,8 @@ static void append(struct branch *branch, struct branch next)
         return;
     }
     branch->schedule = isl_schedule_sequence(branch->schedule, next.schedule);
-    branch->times = isl_union_map_union(branch->times, next.times);
-    branch->senders = isl_union_map_union(branch->senders, next.senders);
+    branch->times = isl_union_pw_multi_aff_union_add(branch->times, next.times);
+    branch->senders = isl_union_pw_multi_aff_union_add(branch->senders, next.senders);
 }
 
 static isl_schedule_node *top_of(isl_schedule *schedule)
@@ -63,29 +62,30 @@ static isl_schedule *tree_of(isl_schedule_node *node)
     return schedule;
 }
 
-static isl_schedule *with_loops(isl_schedule *schedule, isl_union_map *order, int rank,
+static isl_schedule *with_loops(isl_schedule *schedule, isl_union_pw_multi_aff *order, int rank,
                                 enum isl_ast_loop_type type)
 {
     if (rank == 0 || !schedule)
         return schedule;
     isl_schedule_node *band = isl_schedule_node_insert_partial_schedule(
-        top_of(schedule), isl_multi_union_pw_aff_from_union_map(isl_union_map_copy(order)));
+        top_of(schedule),
+        isl_multi_union_pw_aff_from_union_pw_multi_aff(isl_union_pw_multi_aff_copy(order)));
     for (int i = 0; i < rank; i++)
         band = isl_schedule_node_band_member_set_ast_loop_type(band, i, type);
     return tree_of(band);
 }
 
 /* Takes a function on the coordinates of an action, and gives it on the statement. */
-static isl_union_map *on_statement(isl_pw_multi_aff *function, isl_set *domain)
+static isl_union_pw_multi_aff *on_statement(isl_pw_multi_aff *function, isl_set *domain)
 {
     function = isl_pw_multi_aff_set_tuple_id(function, isl_dim_in, isl_set_get_tuple_id(domain));
     function =
         isl_pw_multi_aff_gist(function, isl_pw_multi_aff_domain(isl_pw_multi_aff_copy(function)));
-    return isl_union_map_from_map(isl_map_from_pw_multi_aff(function));
+    return isl_union_pw_multi_aff_from_pw_multi_aff(function);
 }
 
 static struct branch leaf_of(const struct printing *printing, struct action *action,
-                             isl_union_map **subscripts)
+                             isl_union_pw_multi_aff **subscripts)
 {
     isl_set *domain = statement_domain(isl_set_copy(action->instances), &action->statement);
     isl_set *all = action->instances;
@@ -95,8 +95,8 @@ static struct branch leaf_of(const struct printing *printing, struct action *act
                                                   : coordinates_of(all, 0, 0),
                                 domain),
     };
-    isl_union_map *own = on_statement(isl_pw_multi_aff_copy(action->element), domain);
-    *subscripts = *subscripts ? isl_union_map_union(*subscripts, own) : own;
+    isl_union_pw_multi_aff *own = on_statement(isl_pw_multi_aff_copy(action->element), domain);
+    *subscripts = *subscripts ? isl_union_pw_multi_aff_union_add(*subscripts, own) : own;
     leaf.schedule = isl_schedule_from_domain(isl_union_set_from_set(domain));
     return leaf;
 }
@@ -136,7 +136,7 @@ static struct branch variable_branch(const struct orderer *orderer, enum epoch e
 {
     const struct printing *printing = orderer->printing;
     struct branch branch = {0};
-    isl_union_map *subscripts = NULL;
+    isl_union_pw_multi_aff *subscripts = NULL;
     for (int i = 0; i < printing->action_count; i++) {
         struct action *action = &printing->actions[i];
         if (action->variable == variable && happens_in(action, epoch, phase, of_host))
@@ -144,7 +144,7 @@ static struct branch variable_branch(const struct orderer *orderer, enum epoch e
     }
     branch.schedule =
         with_loops(branch.schedule, subscripts, variable->rank, orderer->way->subscripts);
-    isl_union_map_free(subscripts);
+    isl_union_pw_multi_aff_free(subscripts);
     return branch;
 }
 
@@ -224,8 +224,8 @@ static isl_ast_node *epoch_loops(const struct orderer *orderer, enum epoch epoch
     struct branch branch = epoch_branch(orderer, epoch);
     if (!branch.times)
         return isl_ast_node_block_from_children(isl_ast_node_list_alloc(plan->model->ctx, 0));
-    isl_union_map_free(branch.times);
-    isl_union_map_free(branch.senders);
+    isl_union_pw_multi_aff_free(branch.times);
+    isl_union_pw_multi_aff_free(branch.senders);
     isl_ast_build *build =
         loops_start(isl_set_copy(orderer->printing->context),
                     epoch == EPOCH_STEPS ? plan->mapping->time_rank : 0, "c",
