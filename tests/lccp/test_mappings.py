@@ -125,6 +125,40 @@ def test_a_temporary_goes_to_its_operands_if_that_sends_less(pare, tmp_path):
     assert classes(report)["T1[i]", "X"] == "broadcast"
 
 
+@pytest.mark.parametrize(
+    ("bus", "place", "edge"), [(SLOW_BUS, "*", "local"), (FAST_BUS, None, "broadcast")]
+)
+def test_replication_takes_the_place_of_a_dear_broadcast(pare, tmp_path, bus, place, edge):
+    """Every processor reads every sine, and could share the work of computing them."""
+    more = mappings(m={"schedule": {"X[i,j]": ["i"]}, "allocation": {"X[i,j]": ["(i+j) mod 4"]}})
+    model = write_model(
+        tmp_path, [f"X[i,j] = sin(a[i]) + j {SQUARE}"], ["a[i] for 0 <= i < n"], "n: 40", more
+    )
+    report, out = transform(pare, model, tmp_path, "--target", write_target(tmp_path, bus))
+    assert written(out, "m")["allocation"]["T1[i]"] == [place or "i mod 4"]
+    assert classes(report)["T1[i]", "X"] == edge
+    assert pare.json("simulate", out)["mappings"][0]["broadcasts"] == (0 if place else 40)
+
+
+def test_the_thesis_replicates_its_temporaries_along_the_rows(pare, tmp_path):
+    model = MODELS / "row-constants.yaml"
+    report, out = transform(pare, model, tmp_path, "--target", "can")
+    allocation = written(out, "block-2x2")["allocation"]
+    assert [allocation[f"T{k}[i]"] for k in (1, 2, 3)] == [["i", "*"]] * 3
+    assert report["mappings"][1]["broadcasts"] == {"before": 0, "after": 0}
+    program = Generated(pare, tmp_path, out, "block-2x2", "c")
+    program.model = model
+    expected = program.expect().stdout
+    assert program.run()[0] == expected
+
+
+def test_a_temporary_follows_a_replicated_reader(pare, tmp_path):
+    allocation = {"u[i,j]": ["i+5", "j+5"], "X[i,j]": ["i+5", "*"]}
+    model = placed(tmp_path, [f"X[i,j] = sin(a[i,0]) + j {SQUARE}"], allocation)
+    _, out = transform(pare, model, tmp_path)
+    assert written(out, "m")["allocation"]["T1[i]"] == ["i+5", "*"]
+
+
 @pytest.mark.parametrize("command", [["analyze"], ["check", "--target", "ethernet"]])
 def test_the_option_equals_the_written_model(pare, tmp_path, command):
     model, choice = MODELS / "row-constants.yaml", ["--mapping", "block-2x2"]

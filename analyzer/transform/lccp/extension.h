@@ -18,6 +18,6 @@ struct extension {
  * schedule has one more coordinate, in which a value of a temporary comes just before the earliest
  * computation that reads it. That is legal, as all that the value reads was read there before.
  */
-struct mapping mapping_extend(const struct extension *extension, const struct mapping *mapping);
+struct mapping mapping_extend(const struct extension *extension, const struct mapping *old);
 
 #endif

@@ -65,6 +65,7 @@ static bool commutes(const struct expr *expr)
     }
 }
 
+/* For an application with two operands. */
 static void put_in_order(struct application *one)
 {
     bool is_mirrored = one->kind == EXPR_GREATER || one->kind == EXPR_GREATER_EQUAL;
@@ -82,14 +83,15 @@ static void put_in_order(struct application *one)
 /* Adds the applications that have the first `chosen` operands of `one`. */
 static void add_applications(struct applications *all, struct application one, int chosen)
 {
-    if (chosen < one.term->operand_count) {
+    if (chosen == 0 || chosen < one.term->operand_count) {
         for (const struct view *view = one.term->operands[chosen]->views; view; view = view->next) {
             one.operands[chosen] = view;
             add_applications(all, one, chosen + 1);
         }
         return;
     }
-    put_in_order(&one);
+    if (chosen == 2)
+        put_in_order(&one);
     one.keys = isl_map_copy(one.operands[0]->members);
     for (int i = 1; i < chosen; i++)
         one.keys = isl_map_flat_range_product(one.keys, isl_map_copy(one.operands[i]->members));

@@ -174,8 +174,7 @@ static void place_cheapest(struct contest contest)
     if (contest.price.traffic > 0) {
         enter(&contest, own->map, own->replicated);
         enter_operands(&contest, following);
-        if (following.replicated) /* a plan cannot yet have replicas */
-            enter_replicas(&contest, following);
+        enter_replicas(&contest, following);
     }
     isl_map_free(following.map);
     isl_map_list_free(contest.operands);
