@@ -78,8 +78,14 @@ static void check_and_write(struct invocation *call, const char *text, const cha
     struct source source = {path, text, strlen(text)};
     struct model *model = model_parse(call->ctx, &source, &choices, &call->diagnostics);
     free(settings);
-    if (!model)
+    if (!model) {
+        if (call->diagnostics.status == PARE_LIMIT)
+            report_remedy(&call->diagnostics,
+                          "this is the model of '%s', which was not written; "
+                          "use fewer different steps and divisors there",
+                          call->model_path);
         return;
+    }
     char *checked_text = model_write(model, model->mappings, model->mapping_count);
     if (file_write(path, checked_text, strlen(checked_text), &call->diagnostics))
         print_summary(call, model, path);

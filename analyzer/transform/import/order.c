@@ -22,12 +22,15 @@ void order_statements(struct nest *nest)
 {
     for (struct loop *loop = &nest->root; loop; loop = loop->next)
         loop->child_count = 0;
-    for (int i = 0; i < nest->statement_count; i++)
-        nest->statements[i].position = take_position(nest->statements[i].loop);
+    for (int i = 0; i < nest->statement_count; i++) {
+        struct statement *statement = &nest->statements[i];
+        statement->position = take_position(statement->loop);
+        if (statement->last)
+            take_position(statement->loop); /* for the copy */
+    }
     nest->time_rank = 1;
     for (int i = 0; i < nest->statement_count; i++) {
-        const struct statement *statement = &nest->statements[i];
-        int rank = coordinates_through(statement->loop) + (statement->last != NULL);
+        int rank = coordinates_through(nest->statements[i].loop);
         nest->time_rank = rank > nest->time_rank ? rank : nest->time_rank;
     }
 }
@@ -44,9 +47,7 @@ isl_map *statement_times(const struct nest *nest, const struct statement *statem
     isl_multi_aff *time =
         isl_multi_aff_zero(isl_space_add_dims(space, isl_dim_out, (unsigned)nest->time_rank));
     int at = coordinates_through(statement->loop);
-    if (is_copy)
-        time = set_number(time, at, 1);
-    int position = statement->position;
+    int position = statement->position + is_copy;
     for (const struct loop *loop = statement->loop; loop;
          position = loop->position, loop = loop->outer) {
         if (loop->child_count > 1)

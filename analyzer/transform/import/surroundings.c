@@ -46,10 +46,11 @@ static void read_declaration(struct nest *nest)
 /* Whether the loop at `token` has the region in its body. */
 static bool repeats_region(const struct nest *nest, const struct token *token)
 {
-    if (word_is(token, "do"))
-        return statement_end(&nest->file, token + 1) >= nest->file.scop;
-    return word_is(token, "for while") && token_is(token + 1, "(") &&
-           statement_end(&nest->file, token) >= nest->file.scop;
+    if (!word_is(token, "do") && !(word_is(token, "for while") && token_is(token + 1, "(")))
+        return false;
+    const struct token *end = statement_end(&nest->file, token + word_is(token, "do"));
+    bool is_whole = token_is(end - 1, ";") || token_is(end - 1, "}");
+    return end > nest->file.scop || (end == nest->file.scop && !is_whole);
 }
 
 /* The loops around the region: the keyword of the outermost, and the body of the innermost. */
