@@ -117,6 +117,18 @@ def test_names_that_a_model_reserves_or_would_confuse(run):
     assert (summary["inputs"], summary["outputs"]) == (["x", "x_out", "max"], ["x_out2"])
 
 
+def test_an_integer_that_is_not_affine_is_a_size_of_its_own(run):
+    region = "for (int i = 0; i < area; i++) { int n = 2; x[i] = area + n; }"
+    summary, _ = run(c_file("int n, int *x", region, before="int area = n * n;"))
+    assert (summary["parameters"], summary["inputs"]) == ({"area": 64}, [])
+
+
+def test_a_table_is_an_input_with_a_warning(pare, tmp_path):
+    (tmp_path / "nest.c").write_text(c_file("int *x", "*x = w[1];", top="int w[] = {1, 2};"))
+    result = pare.run("import", "nest.c", "-o", "out.yaml", cwd=tmp_path)
+    assert "warning: 'w' is an input" in result.stderr and "inputs: w" in result.stdout
+
+
 def test_a_failed_run_loses_nothing(pare, tmp_path):
     source, output = tmp_path / "nest.c", tmp_path / "out.yaml"
     source.write_text(SCALE)

@@ -114,7 +114,7 @@ NESTS = {
             for (size_t i = n; i > 0; i--)
                 for (unsigned k = 0; k != m; k++) {
                     x[i-1] = (x[i-1] * 2654435761u - k) >> 3 | ~x[i-1] << 27;
-                    h[i-1] += (i - 2) / 3 + (k - 1) + (n - 9 > 4);
+                    h[i-1] += (i - 2) / 3 + (k - 1) + (n - 9 > 4) + (-5u > 9 ? 2 : 3);
                 }""",
     },
     "a loop that stops early": {
@@ -193,3 +193,11 @@ def test_the_mapping_keeps_the_order_of_the_c(released, tmp_path):
 def test_a_scalar_that_may_have_changed_is_an_input(released, tmp_path, before, after):
     kernel = Kernel(released, tmp_path, "double x[2]", "x[1] = g;", before=before, after=after)
     assert kernel.summary["inputs"] == ["g"]
+
+
+def test_a_result_that_is_read_again_is_held_once(released, tmp_path):
+    region = """for (int i = 0; i < n; i++) for (int k = 0; k < 3; k++) s[i] += k;
+                for (int i = 0; i < n; i++) y[0] += s[i];"""
+    kernel = Kernel(released, tmp_path, "int n, int s[n], int y[1]", region)
+    (mapping,) = released.json("simulate", kernel.model, "--set", "n=9")["mappings"]
+    assert mapping["peak_bytes"] == 4 * (9 + 1)

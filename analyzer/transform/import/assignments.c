@@ -91,6 +91,9 @@ static enum verdict decide(struct value_reader *reader, const struct syntax *con
     struct diagnostics *heard = swap_diagnostics(reader->nest, &(struct diagnostics){0});
     isl_set *holds = read_condition(&trial, condition);
     swap_diagnostics(reader->nest, heard);
+    /* What wraps around in such a test need not be ruled out: as data it is computed exactly. */
+    if (!trial.met_counter && trial.wraps && !isl_set_is_empty(trial.wraps))
+        holds = isl_set_free(holds);
     enum verdict verdict = !holds                             ? VERDICT_DEPENDS
                            : isl_set_is_empty(holds)          ? VERDICT_FAILS
                            : isl_set_is_subset(domain, holds) ? VERDICT_HOLDS

@@ -70,7 +70,8 @@ static void drop_index_statements(struct nest *nest)
 {
     for (int i = nest->statement_count; i-- > 0;) {
         const struct symbol *symbol = nest->statements[i].write.symbol;
-        if (!is_integer_scalar(symbol) || is_output(symbol) || is_read(nest, symbol))
+        bool is_data = !symbol->is_parameter && (is_output(symbol) || is_read(nest, symbol));
+        if (!is_integer_scalar(symbol) || is_data)
             continue;
         statement_free(&nest->statements[i]);
         for (int j = i + 1; j < nest->statement_count; j++)
@@ -251,11 +252,31 @@ static bool read_input(struct nest *nest, struct access *read, isl_map *unwritte
         return is_empty || refuse(nest, read->place, NULL, "'%s' may be read here before it is set",
                                   symbol->token->text);
     }
+    if (!symbol->input && symbol->initializer && token_is(symbol->initializer, "{"))
+        report_warning(nest->diagnostics, read->place,
+                       "'%s' is an input of the model: give the values of its initializer as data",
+                       symbol->token->text);
     if (!symbol->input)
         symbol->input = new_array(nest, symbol);
     add_elements(symbol->input, isl_map_range(isl_map_copy(unwritten)));
     add_origins(read, symbol->input, unwritten);
     return true;
+}
+
+/*
+ * `source` is { [reader] -> [writer] }. A read that sees only final values takes them from the
+ * output, or both that and the writer's version would have to hold them.
+ */
+static void read_written(struct access *read, const struct statement *writer, isl_map *source)
+{
+    isl_set *seen = isl_map_range(isl_map_copy(source));
+    bool is_final = writer->last && isl_set_is_subset(seen, writer->last);
+    isl_set_free(seen);
+    if (is_final || writer->version == read->symbol->output)
+        add_origins(read, read->symbol->output,
+                    isl_map_intersect_domain(isl_map_copy(read->elements), isl_map_domain(source)));
+    else
+        add_origins(read, writer->version, source);
 }
 
 static bool find_origins(struct nest *nest, const struct statement *reader, struct access *read)
@@ -269,9 +290,7 @@ static bool find_origins(struct nest *nest, const struct statement *reader, stru
             continue;
         isl_map *source = flow_from(flow, writer, isl_set_get_space(reader->instances));
         unwritten = isl_map_subtract_domain(unwritten, isl_map_domain(isl_map_copy(source)));
-        add_origins(
-            read, writer->version,
-            isl_map_apply_range(source, isl_map_from_multi_aff(isl_multi_aff_copy(writer->home))));
+        read_written(read, writer, source);
     }
     isl_union_flow_free(flow);
     return read_input(nest, read, unwritten);

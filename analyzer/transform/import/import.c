@@ -19,10 +19,19 @@ struct draft {
     const struct origin **chosen;      /* by read of that statement */
 };
 
+/* isl may describe a plain range with divisions, such as the values that i % 3 takes. */
+static isl_set *plainest(isl_set *set)
+{
+    isl_set *plain = isl_set_remove_divs(isl_set_copy(set));
+    bool is_same = isl_set_is_subset(plain, set);
+    isl_set_free(is_same ? set : plain);
+    return is_same ? plain : set;
+}
+
 /* Gives `head for condition`, less what is assumed. Takes both. */
 static const char *line_for(struct nest *nest, char *head, isl_set *set, const char *const *indices)
 {
-    set = isl_set_gist_params(isl_set_coalesce(set), isl_set_copy(nest->assumptions));
+    set = isl_set_gist_params(isl_set_coalesce(plainest(set)), isl_set_copy(nest->assumptions));
     char *condition = write_condition(set, indices);
     const char *line =
         arena_format(&nest->arena, "%s%s%s", head, *condition ? " for " : "", condition);

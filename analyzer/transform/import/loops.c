@@ -133,9 +133,7 @@ isl_set *loop_open(struct nest *nest, isl_set *outer, const struct loop_head *he
     struct loop *loop = enter(nest, head->counter);
     loop->reached = isl_set_copy(outer);
     isl_set *all = isl_set_add_dims(isl_set_copy(outer), isl_dim_set, 1);
-    isl_set *universe = isl_set_universe(isl_set_get_space(all));
-    isl_val *step = read_step(nest, universe, head);
-    isl_set_free(universe);
+    isl_val *step = read_step(nest, all, head);
     if (step) {
         loop->descends = isl_val_is_neg(step);
         isl_set *possible =

@@ -91,7 +91,7 @@ static void note_changes(struct nest *nest, struct repetition repetition)
     const struct c_file *file = &nest->file;
     for (const struct token *at = nest->function->token; at < nest->function_end; at++) {
         struct symbol *symbol = symbol_find(nest, at);
-        if (!symbol || at <= symbol->token || !is_changed_at(at))
+        if (!symbol || at <= symbol->token || !is_changed_at(at) || starts_type(nest, at - 1))
             continue;
         symbol->is_changed |= at > file->scop && at < file->endscop;
         symbol->is_exposed |= at < file->scop && token_is(at - 1, "&");
@@ -175,7 +175,6 @@ static void add_initializers(struct nest *nest)
         else if (!add_initializer(nest, nest->root.iterations, symbol))
             while (nest->statement_count > before)
                 statement_free(&nest->statements[--nest->statement_count]);
-        symbol->is_changed |= nest->statement_count > before;
     }
     swap_diagnostics(nest, heard);
 }
