@@ -49,6 +49,7 @@ def test_the_model_reads_as_the_c_does(run):
         lambda text: text.replace("for (", "#pragma omp parallel for\nfor /* } */ \\\n("),
         lambda text: text + 'const char *s = "} \\" #pragma scop"; char c = \'{\';',
         lambda text: "#include <stdio.h>\n#include <complex.h>\n#include <signal.h>\n" + text,
+        lambda text: "struct () s; int (*)(void);\n" + text,
         lambda text: text.replace("float x[]", "float *const __restrict x"),
         lambda text: "typedef float real, row[9];\n" + text.replace("float x[]", "real (x)[]"),
         lambda text: "int *x(char n) { double x; }\nstruct s { int x; };\n" + text,
@@ -75,7 +76,11 @@ def test_options_reach_the_preprocessor_as_text(run, tmp_path):
         ("int n, int m, int A[n][m]", "", {"n": 64, "m": 64}),
         ("int n, int m, int A[20][300]", "", {"n": 20, "m": 300}),
         ("int n, int m, int (*A)[2 * 5 + 0]", "", {"n": 64, "m": 10}),
-        ("int m, int n, int **A", "int main() { int k = 3; kernel(k, 4 + 4, 0); }", {"m": 3, "n": 8}),
+        (
+            "int m, int n, int **A",
+            "int main() { int k = 3; kernel(k, 4 + 4, 0); }",
+            {"m": 3, "n": 8},
+        ),
     ],
 )
 def test_default_sizes(run, arguments, rest, sizes):

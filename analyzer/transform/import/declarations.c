@@ -222,8 +222,10 @@ struct symbol *read_declarator(struct nest *nest, struct specifiers specifiers)
             continue;
         }
         const struct token *token = parser->next;
-        if (token->kind != TOKEN_NAME && !token_is(token, "("))
+        if (token->kind != TOKEN_NAME && !token_is(token, "(")) {
+            parser->next = end ? end : token;
             return NULL;
+        }
         const struct token *suffixes = partner(&nest->file, token) + 1;
         const struct token *past = suffixes;
         while (token_is(past, "[") || token_is(past, "("))

@@ -79,7 +79,8 @@ static struct repetition read_declarations(struct nest *nest)
             read_declaration(nest);
             parser->next += parser->next == token;
         } else {
-            parser->next = (holds_region(nest, token) ? token : partner(&nest->file, token)) + 1;
+            const struct token *other = partner(&nest->file, token);
+            parser->next = (other < token || holds_region(nest, token) ? token : other) + 1;
         }
     }
     return repetition;
