@@ -41,7 +41,7 @@ def random_value(kind, rng):
 
 
 class Kernel:
-    """A function whose `arguments` are scalars, and arrays with extents that Python can work out."""
+    """Its `arguments` are scalars, and arrays with extents that Python can work out."""
 
     def __init__(self, pare, folder, arguments, region, **parts):
         self.pare, self.folder = pare, folder
