@@ -154,10 +154,15 @@ static isl_stat print_life(isl_set *where, isl_multi_aff *ends, void *user)
     return isl_stat_ok;
 }
 
-/* What goes without saying for a span outside the sendings: that its period is 0. */
+/* What goes without saying for a span outside the sendings: its value is read, in period 0. */
 static isl_set *own_holders(const struct scribe *scribe, isl_set *holders, int periods)
 {
-    isl_set *own = isl_set_universe(isl_set_get_space(holders));
+    isl_set *own = isl_set_reset_tuple_id(emitted_by(scribe));
+    if (isl_set_dim(holders, isl_dim_param) == 0)
+        own = set_at_sizes(own, scribe->model);
+    own = isl_set_add_dims(
+        own, isl_dim_set,
+        (unsigned)(isl_set_dim(holders, isl_dim_set) - isl_set_dim(own, isl_dim_set)));
     for (int i = 0; i < periods; i++)
         own =
             isl_set_fix_si(own, isl_dim_set, (unsigned)(scribe->dependence->variable->rank + i), 0);

@@ -3,6 +3,7 @@
 #include "model/allocation.h"
 
 #include <isl/constraint.h>
+#include <isl/space.h>
 
 /* The dimension of the least affine space around the set, over all sizes. */
 static int dimension(isl_set *set)
@@ -77,38 +78,71 @@ static int at_least_zero(int number)
     return number < 0 ? 0 : number;
 }
 
+/* { [a] -> [a] }, but for 0 outside the axes: a processor's station. */
+static isl_map *stations(isl_space *places, uint32_t axes)
+{
+    isl_map *station = isl_map_identity(isl_space_map_from_set(places));
+    for (int axis = 0; axis < isl_map_dim(station, isl_dim_out); axis++) {
+        if (!has_axis(axes, axis))
+            station = isl_map_fix_si(isl_map_eliminate(station, isl_dim_out, (unsigned)axis, 1),
+                                     isl_dim_out, (unsigned)axis, 0);
+    }
+    return station;
+}
+
+/* The dimension along which the stations of a pipeline get a value in the same hop. */
+static int hop_dimension(const struct mapping *mapping, const struct dependence *dependence,
+                         isl_map *place)
+{
+    uint32_t axes = mapping->schemes[dependence->variable->position].axes;
+    isl_map *time = mapping->schedules[dependence->equation->variable->position].map;
+    isl_map *station = isl_map_apply_range(
+        isl_map_copy(place), stations(isl_space_range(isl_map_get_space(place)), axes));
+    isl_map *visits = isl_map_apply_domain(isl_map_range_product(station, isl_map_copy(time)),
+                                           isl_map_copy(dependence->reads));
+    isl_map *arrivals = isl_map_curry(isl_map_lexmin(isl_map_uncurry(visits)));
+    isl_map *served = isl_map_uncurry(isl_map_range_reverse(arrivals));
+    return dimension(
+        isl_map_deltas(isl_map_apply_range(isl_map_reverse(isl_map_copy(served)), served)));
+}
+
+/* Splits the dimensions of `ways`, the distances between a value's readers, by when they read. */
+static struct kind broadcast_of(const struct mapping *mapping, const struct dependence *dependence,
+                                isl_map *place, isl_map *sharing, isl_set *ways)
+{
+    uint32_t axes = mapping->schemes[dependence->variable->position].axes;
+    isl_map *time = mapping->schedules[dependence->equation->variable->position].map;
+    isl_map *together =
+        isl_map_apply_range(isl_map_copy(time), isl_map_reverse(isl_map_copy(time)));
+    together = isl_map_intersect(together, isl_map_copy(sharing));
+    int in_station = dimension(within_axes(isl_set_copy(ways), axes));
+    struct kind kind = {.delivery = DELIVERY_BROADCAST,
+                        .simultaneous =
+                            dimension(within_axes(distances(together, place, place), axes))};
+    kind.anticipated = in_station - kind.simultaneous;
+    if (axes) {
+        int between = dimension(isl_set_copy(ways)) - in_station;
+        kind.handed_on = at_least_zero(between - hop_dimension(mapping, dependence, place));
+        kind.simultaneous += between - kind.handed_on;
+    }
+    isl_map_free(together);
+    return kind;
+}
+
 /* How the readers of one value, which are at `place`, lie to each other. */
 static struct kind spread_of(const struct mapping *mapping, const struct dependence *dependence,
                              isl_map *place)
 {
-    const struct variable *reader = dependence->equation->variable;
-    isl_map *time = mapping->schedules[reader->position].map;
     isl_map *sharing = isl_map_apply_range(isl_map_copy(dependence->reads),
                                            isl_map_reverse(isl_map_copy(dependence->reads)));
     isl_set *ways = distances(sharing, place, place);
     int spread = dimension(isl_set_copy(ways));
-    struct kind kind = {.delivery = spread ? DELIVERY_BROADCAST : DELIVERY_UNKNOWN};
-    if (spread) {
-        isl_map *together =
-            isl_map_apply_range(isl_map_copy(time), isl_map_reverse(isl_map_copy(time)));
-        together = isl_map_intersect(together, isl_map_copy(sharing));
-        isl_set *at_once = distances(together, place, place);
-        isl_map_free(together);
-        kind.simultaneous = dimension(isl_set_copy(at_once));
-        kind.anticipated = spread - kind.simultaneous;
-        uint32_t axes = mapping->schemes[dependence->variable->position].axes;
-        if (axes) {
-            int in_station = dimension(within_axes(isl_set_copy(ways), axes)) -
-                             dimension(within_axes(isl_set_copy(at_once), axes));
-            kind.handed_on = at_least_zero(kind.anticipated - in_station);
-            kind.anticipated -= kind.handed_on;
-        }
-        isl_set_free(at_once);
-    }
+    struct kind kind =
+        spread ? broadcast_of(mapping, dependence, place, sharing, ways) : (struct kind){0};
     isl_set_free(ways);
+    int replicas = __builtin_popcount(replicated_axes(mapping, dependence->equation->variable));
     /* A tiled allocation spreads one dimension over two. */
-    kind.local = at_least_zero(dimension(isl_map_deltas(sharing)) +
-                               __builtin_popcount(replicated_axes(mapping, reader)) - spread);
+    kind.local = at_least_zero(dimension(isl_map_deltas(sharing)) + replicas - spread);
     return kind;
 }
 

@@ -363,34 +363,44 @@ static isl_map *first_handovers(const struct reads *reads)
     return outside_sendings(reads, isl_map_uncurry(uses));
 }
 
-/* What is used by each role: reads by receivers, and handovers by emitters. */
-static isl_map *pipeline_uses(const struct reads *reads, enum role role, isl_map *visits,
-                              isl_map *(*handovers)(const struct reads *))
-{
-    if (role == ROLE_EMITTER)
-        return handovers(reads);
-    visits = isl_map_copy(visits);
-    return role == ROLE_RECEIVER ? visits : tidy(isl_map_union(visits, handovers(reads)));
-}
-
-/* { holder -> [t] }: the next hop, as a use by the relay. */
+/* { holder -> [t] }: when each relay hands the value on. */
 static isl_map *later_handovers(const struct reads *reads)
 {
     return isl_map_uncurry(isl_map_range_product(hop_relays(reads), next_hops(reads)));
 }
 
+/* The time that a relay waits after its last read. */
+static struct span waiting_span(const struct reads *reads, isl_map *last_reads)
+{
+    isl_map *handovers = later_handovers(reads);
+    isl_set *in_order = isl_map_wrap(isl_map_lex_lt(isl_space_range(isl_map_get_space(handovers))));
+    struct span span = span_of(last_reads, EDGE_OPEN, handovers, EDGE_CLOSED);
+    span.ends = isl_map_intersect_range(span.ends, in_order);
+    return span;
+}
+
+/* What the producers of a value use it for in a role, like `reads->own`. */
+static isl_map *own_uses(const struct reads *reads, enum role role)
+{
+    if (role == ROLE_EMITTER)
+        return first_handovers(reads);
+    isl_map *own = isl_map_copy(reads->own);
+    return role == ROLE_RECEIVER ? own : isl_map_union(latest(own), first_handovers(reads));
+}
+
 static struct lifetimes pipeline_lifetimes(const struct reads *reads, enum role role, bool keeps)
 {
-    isl_map *uses = pipeline_uses(reads, role, reads->visits, later_handovers);
     isl_space *sendings = isl_space_unwrap(isl_space_domain(isl_map_get_space(reads->times)));
     isl_map *hop = on_holders(reads, isl_map_range_map(isl_map_universe(sendings)));
-    struct lifetimes lifetimes = {1, {receiver_span(reads, uses, hop)}};
+    isl_map *last =
+        role == ROLE_EMITTER ? later_handovers(reads) : latest(isl_map_copy(reads->visits));
+    struct lifetimes lifetimes = {1, {span_of(hop, EDGE_CLOSED, isl_map_copy(last), EDGE_CLOSED)}};
+    if (role == ROLE_ANY)
+        lifetimes = with_span(lifetimes, waiting_span(reads, isl_map_copy(last)));
+    isl_map_free(last);
     if (keeps)
         return with_span(lifetimes, kept_span(reads));
-    if (!reads->own)
-        return lifetimes;
-    return with_span(lifetimes,
-                     own_span(reads, pipeline_uses(reads, role, reads->own, first_handovers)));
+    return reads->own ? with_span(lifetimes, own_span(reads, own_uses(reads, role))) : lifetimes;
 }
 
 struct lifetimes lifetimes_find(const struct reads *reads, enum role role)

@@ -25,11 +25,11 @@ static int print_real(FILE *out, struct number number)
 {
     const char *suffix = number.type == TYPE_F32 ? "f" : "";
     if (!isfinite(number.real))
-        return fprintf(out, "%s.0%s / 0",
+        return fprintf(out, "%s.0%s / 0.0%s",
                        isnan(number.real) ? "0"
                        : number.real < 0  ? "-1"
                                           : "1",
-                       suffix);
+                       suffix, suffix);
     struct number_text written = number_write(number);
     return fprintf(out, "%s%s%s", written.text, strpbrk(written.text, ".e") ? "" : ".0", suffix);
 }

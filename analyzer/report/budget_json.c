@@ -182,6 +182,7 @@ static json_object *mapping_entry(const struct assessment *assessment)
     put_integer(entry, "available_processors", setup_processors(&fit->setup));
     put_integer(entry, "available_bytes", target_available(target));
     put(entry, "peak_bytes", assessment->peak_bytes ? json_integer(assessment->peak_bytes) : NULL);
+    put(entry, "constant_bytes", json_integer(fit->plan->constant_bytes));
     put(entry, "buffer_bytes", json_integer(fit->plan->buffer_bytes));
     put_taken(entry, "padding_bytes", fit_padding(fit));
     put_integer(entry, "message_bytes", fit->runtime.message_bytes);
