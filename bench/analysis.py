@@ -30,9 +30,8 @@ def exact_formulas(mapping: Mapping) -> list[bool]:
 
 
 def compare_bundled(folder: Path) -> None:
-    print(
-        "| Model | Mapping | iscc (ms) | pare (ms) | Ratio | Numbers alone (ms) | Large / small | MB |"
-    )
+    print("| Model | Mapping | iscc (ms) | pare (ms) | Ratio ", end="")
+    print("| Numbers alone (ms) | Large / small | MB |")
     print("|---|---|--:|--:|--:|--:|--:|--:|")
     ratios, quick_ratios, growths, costs, exact = [], [], [], [], []
     for mapping in bundled_mappings():
@@ -55,9 +54,8 @@ def compare_bundled(folder: Path) -> None:
     print(f"\nAgainst iscc, geometric mean: {geometric_mean(ratios):.2f}; ", end="")
     print(f"numbers alone: {geometric_mean(quick_ratios):.2f}.")
     print(f"Size {LARGE:,} over size {SMALL}, at worst: {max(growths):.2f}.")
-    print(
-        f"Slowest: {max(costs).seconds:.2f} s. Largest: {max(cost.megabytes for cost in costs):.0f} MB."
-    )
+    megabytes = max(cost.megabytes for cost in costs)
+    print(f"Slowest: {max(costs).seconds:.2f} s. Largest: {megabytes:.0f} MB.")
     print(f"Exact formulas, of unfolded mappings' dependences: {sum(exact)} of {len(exact)}.\n")
 
 

@@ -105,20 +105,27 @@ static void take_answer(struct order order, const struct job *job, struct batch 
         add_order(again, order);
 }
 
+/* Gives the orders that are left over. */
+static struct batch run_once(struct batch batch, const struct limits *limits)
+{
+    struct batch again = {0};
+    struct job *jobs = allocate(batch.count, sizeof *jobs);
+    for (size_t i = 0; i < batch.count; i++)
+        jobs[i] = (struct job){.run = work_on, .context = batch.orders, .item = (int)i};
+    jobs_run(jobs, batch.count, limits, "analyzing");
+    for (size_t i = 0; i < batch.count; i++) {
+        take_answer(batch.orders[i], &jobs[i], &again);
+        free(jobs[i].answer);
+    }
+    free(jobs);
+    return again;
+}
+
 void batch_run(struct batch *batch, const struct limits *limits)
 {
     while (batch->count > 0) {
-        struct batch again = {0};
-        struct job *jobs = allocate(batch->count, sizeof *jobs);
-        for (size_t i = 0; i < batch->count; i++)
-            jobs[i] = (struct job){.run = work_on, .context = batch->orders, .item = (int)i};
-        jobs_run(jobs, batch->count, limits, "analyzing");
-        for (size_t i = 0; i < batch->count; i++) {
-            take_answer(batch->orders[i], &jobs[i], &again);
-            free(jobs[i].answer);
-        }
-        free(jobs);
-        free(batch->orders);
-        *batch = again;
+        struct order *done = batch->orders;
+        *batch = run_once(*batch, limits);
+        free(done);
     }
 }
