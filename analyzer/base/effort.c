@@ -64,6 +64,8 @@ static void *resize_limbs(void *limbs, size_t old_size, size_t size)
 {
     if (is_small(old_size) && is_small(size))
         return limbs;
+    /* Numbers that keep growing, as in an integer program's cuts, are changed in place. */
+    effort_spend(is_small(size) ? 0 : size / sizeof(mp_limb_t));
     return checked(realloc(limbs, is_small(size) ? sizeof(struct spare) : size));
 }
 

@@ -225,7 +225,12 @@ bool exploration_says_nothing_fits(const struct exploration *exploration)
 struct excess point_excess(const struct problem *problem, const struct point *point)
 {
     struct scores limits = problem_limits(problem);
-    struct excess worst = {OBJECTIVE_COUNT, isl_val_get_d(point->processors),
+    /* No mapping needs less flash than another, so that limit comes before all. */
+    struct excess flash = {LIMIT_FLASH, isl_val_get_d(point->flash_bytes),
+                           (double)problem->setup.target->flash};
+    if (flash.needed > flash.allowed)
+        return flash;
+    struct excess worst = {LIMIT_PROCESSORS, isl_val_get_d(point->processors),
                            (double)problem_processors(problem)};
     for (int i = 0; i < OBJECTIVE_COUNT; i++) {
         struct excess one = {i, point->scores.of[i], limits.of[i]};

@@ -71,7 +71,12 @@ bool exploration_covers(const struct exploration *exploration, const struct scor
 /* Whether the front is empty although the search ran to its end, and could judge what it tried. */
 bool exploration_says_nothing_fits(const struct exploration *exploration);
 
-/* The limit that a point is furthest past: an objective, or OBJECTIVE_COUNT for the processors. */
+enum {
+    LIMIT_PROCESSORS = OBJECTIVE_COUNT,
+    LIMIT_FLASH,
+};
+
+/* The limit that a point is furthest past: an objective, or one of those two. */
 struct excess {
     int limit;
     double needed;

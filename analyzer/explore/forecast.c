@@ -85,7 +85,8 @@ static double runtime_bytes(const struct screen *screen, const uint8_t *picks, i
             *sum += screen->totals->bytes[i];
         longest = fmax(longest, *sum);
     }
-    return fmax(runtime_bytes_for(setup, longest), screen->totals->runtime_bytes);
+    return fmax(runtime_bytes_for(setup, longest) + screen->totals->constant_bytes,
+                screen->totals->runtime_bytes);
 }
 
 struct scores guess_scores(const struct screen *screen, const uint8_t *picks, int count)

@@ -94,8 +94,9 @@ static struct task *start_family(struct search *search, enum grain grain, struct
     double size = (double)search->space->form.model->dependence_count / USUAL_DEPENDENCES;
     double effort = fmin(sqrt(search->problem->wishes->effort), MOST_EFFORT);
     /* The first family must give a schedule, however large the model is. */
-    double work = family.kind == FAMILY_FASTEST ? SEED_WORK * fmax(size, 1) * fmax(effort, 1)
-                                                : FAMILY_WORK[grain] * fmin(fmax(size, 1), 2) * fmax(effort, 0.5);
+    double work = family.kind == FAMILY_FASTEST
+                      ? SEED_WORK * fmax(size, 1) * fmax(effort, 1)
+                      : FAMILY_WORK[grain] * fmin(fmax(size, 1), 2) * fmax(effort, 0.5);
     /* The allowance decides how much is listed, and so is part of the question. */
     double key[] = {'S', grain, family.kind, family.choice, work};
     return search_start(search, (struct job){list_family, listing, .work = (uint64_t)work},
@@ -187,7 +188,8 @@ bool gather_rows(struct search *search)
         if (!search_wait(search, tasks[i]))
             return false;
         enum outcome outcome = tasks[i]->job.outcome;
-        search->result->coverage.lost_jobs += outcome != OUTCOME_DONE && outcome != OUTCOME_OUT_OF_WORK;
+        search->result->coverage.lost_jobs +=
+            outcome != OUTCOME_DONE && outcome != OUTCOME_OUT_OF_WORK;
     }
     take_answers(space, tasks, count, family_count);
     space_complete(space);

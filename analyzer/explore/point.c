@@ -30,6 +30,7 @@ static void pass_point(struct channel *channel, struct point *point)
     pass_text(channel, &point->schemes);
     pass_value(channel, &point->processors);
     pass_value(channel, &point->allocated_bytes);
+    pass_value(channel, &point->flash_bytes);
     pass_value(channel, &point->buffer_bytes);
     pass_value(channel, &point->traffic_bytes);
     pass_real(channel, &point->frames);
@@ -153,6 +154,7 @@ static struct point measure(const struct problem *problem, const struct fit *fit
         .fits = fit->verdict.fits,
         .processors = isl_val_copy(fit->verdict.processors),
         .allocated_bytes = isl_val_copy(fit->verdict.allocated_bytes),
+        .flash_bytes = isl_val_copy(fit->verdict.flash_bytes),
         .buffer_bytes = isl_val_copy(fit->plan->buffer_bytes),
         .traffic_bytes = wire_bytes(&wire),
         .frames = wire_frames(&wire.totals),
@@ -216,6 +218,7 @@ void point_free(struct point *point)
     free(point->schemes);
     isl_val_free(point->processors);
     isl_val_free(point->allocated_bytes);
+    isl_val_free(point->flash_bytes);
     isl_val_free(point->buffer_bytes);
     isl_val_free(point->traffic_bytes);
     *point = (struct point){0};

@@ -18,6 +18,7 @@ struct point {
     bool fits;
     isl_val *processors;
     isl_val *allocated_bytes;
+    isl_val *flash_bytes;
     isl_val *buffer_bytes;
     isl_val *traffic_bytes;
     double frames;

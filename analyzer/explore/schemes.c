@@ -50,7 +50,7 @@ static bool is_wished(const struct problem *problem, enum scheme_kind kind)
         if (wished->items[i] == kind)
             return true;
     }
-    return !wished->is_set && kind < SCHEME_PIPELINE; /* NOT YET */
+    return !wished->is_set;
 }
 
 int schemes_list(const struct problem *problem, const struct variable *variable, int time_rank,

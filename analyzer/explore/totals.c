@@ -54,9 +54,11 @@ struct totals totals_find(const struct setup *setup)
         if ((variable->is_input || variable->is_output) && !variable->is_constant &&
             !variable->state)
             totals.host_bytes[i] = totals.bytes[i];
+        if (variable->is_constant && setup->target->flash == 0)
+            totals.constant_bytes += ceil(totals.bytes[i] / 8) * 8;
         longest = fmax(longest, totals.host_bytes[i]);
     }
-    totals.runtime_bytes = runtime_bytes_for(setup, longest);
+    totals.runtime_bytes = runtime_bytes_for(setup, longest) + totals.constant_bytes;
     return totals;
 }
 

@@ -9,8 +9,9 @@ struct totals {
     double all_cycles;
     int anchor;    /* the equation with most instances */
     double *bytes; /* by variable: of all its values, or of those that are read if it is an input */
-    double *host_bytes;   /* the same for those that come from the host or go there, or else 0 */
-    double runtime_bytes; /* the least that a node needs beside its buffers */
+    double *host_bytes;    /* the same for those that come from the host or go there, or else 0 */
+    double constant_bytes; /* the least that are in memory, on a target without flash */
+    double runtime_bytes;  /* the least that a node needs beside its buffers, those included */
 };
 
 struct totals totals_find(const struct setup *setup);

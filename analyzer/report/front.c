@@ -22,7 +22,9 @@ struct printer {
 
 const char *limit_name(int limit)
 {
-    return limit < OBJECTIVE_COUNT ? objective_names[limit] : "processors";
+    return limit < OBJECTIVE_COUNT ? objective_names[limit]
+           : limit == LIMIT_FLASH  ? "flash"
+                                   : "processors";
 }
 
 static const char *kept(struct printer *printer, char *text)
@@ -51,7 +53,7 @@ static const char *amount_text(struct printer *printer, int limit, double amount
 {
     if (limit == OBJECTIVE_TIME && !timing_lacks(printer->setup->target))
         return kept(printer, text_seconds(amount));
-    if (limit == OBJECTIVE_TIME || limit == OBJECTIVE_COUNT)
+    if (limit == OBJECTIVE_TIME || limit == LIMIT_PROCESSORS)
         return count_text(printer, amount);
     isl_val *bytes = whole(printer, amount);
     const char *text = kept(printer, text_bytes(bytes, rounding));
@@ -116,7 +118,7 @@ static void print_nearest(struct printer *printer)
             "The limit that binds is %s: the nearest miss needs %s, and %s %s allowed.\n",
             limit_name(excess.limit), amount_text(printer, excess.limit, excess.needed, ROUND_UP),
             amount_text(printer, excess.limit, excess.allowed, ROUND_DOWN),
-            excess.limit == OBJECTIVE_COUNT && excess.allowed > 1 ? "are" : "is");
+            excess.limit == LIMIT_PROCESSORS && excess.allowed > 1 ? "are" : "is");
     print_indented(nearest->yaml, 2, printer->out);
 }
 

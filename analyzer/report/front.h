@@ -25,7 +25,7 @@ json_object *fronts_json(const struct front_page *pages, size_t count, bool list
 
 void fronts_print_csv(const struct front_page *pages, size_t count, FILE *out);
 
-/* "memory", "time", "traffic" or "processors". */
+/* "memory", "time", "traffic", "processors" or "flash". */
 const char *limit_name(int limit);
 
 #endif

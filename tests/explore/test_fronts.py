@@ -120,13 +120,32 @@ def assert_bounds_hold(found):
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_random_models_get_legal_mappings_and_valid_bounds(released, tmp_path, seed):
     """A candidate that the loader refused would be a crash among the failures."""
-    model = random_model(seed, mappings=0).write(tmp_path)
+    sharing = ("state", "constants") if seed % 2 else ()
+    model = random_model(seed, mappings=0, sharing=sharing).write(tmp_path)
     target = ["can", "epiphany", "rs485", "ai-engine", "can-fd", "ethernet"][seed % 6]
     options = ["--target", target, "--effort", "0.03", "--list"]
     for found in released.json("explore", model, *options)["searches"]:
         assert_bounds_hold(found)
         assert found["evaluated"] and found["coverage"]["screened_at_own_sizes"]
         assert all(one["bound"]["traffic"] == one["found"]["traffic"] for one in found["evaluated"])
+
+
+@pytest.mark.parametrize(("scheme", "target"), [("pipeline", "can"), ("pipeline(A)", "epiphany")])
+def test_pipelines_are_followed_exactly(released, tmp_path, scheme, target):
+    bare_model(tmp_path, "gauss")
+    text = f"""
+        models: gauss.yaml
+        schemes: {scheme}
+        fixed:
+          allocation: {{"A[i,j,k]": [i, j], "M[i,j]": [i, j]}}
+          grid: [2, 2]
+        """
+    study = write_text(tmp_path, "study.yaml", text)
+    found = search(released, study, "--target", target, "--set=N=5", "--effort=0.1", "--list")
+    assert_bounds_hold(found)
+    assert found["evaluated"]
+    for one in found["evaluated"]:
+        assert "pipeline" in one["yaml"] and one["bound"]["traffic"] == one["found"]["traffic"]
 
 
 def test_a_model_too_large_to_list_is_searched_by_smaller_ones(released, tmp_path):
