@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/suggest.h"
 #include "budget/assessment.h"
+#include "explore/totals.h"
 #include "transform/lccp/lccp.h"
 
 #include <inttypes.h>
@@ -10,7 +11,8 @@
 #include <string.h>
 
 /* Where both variants are searched, they share the effort. */
-static const double EFFORT_SHARES[VARIANT_COUNT] = {0.7, 0.35};
+static const double EFFORT_SHARES[VARIANT_COUNT] = {0.7, 0.3};
+static const double LEAST_SAVING = 0.01;
 
 enum {
     LCCP_WORK = 6000000,
@@ -97,6 +99,34 @@ static struct variant load_variant(struct loading *loading, const struct source 
     return variant;
 }
 
+static void variant_free(struct variant *variant)
+{
+    exploration_free(variant->exploration);
+    model_free(variant->model);
+    model_free(variant->fixed);
+    *variant = (struct variant){0};
+}
+
+static double all_cycles(const struct search_case *one, enum variant_kind kind)
+{
+    struct totals totals =
+        totals_find(&(struct setup){one->variants[kind].model, NULL, one->target, one->backend});
+    double cycles = totals.all_cycles;
+    totals_free(&totals);
+    return cycles;
+}
+
+/* Temporaries that cost about as much to store and load as they save are not worth a search. */
+static void share_effort(struct search_case *one)
+{
+    if (all_cycles(one, VARIANT_LCCP) > (1 - LEAST_SAVING) * all_cycles(one, VARIANT_WRITTEN)) {
+        variant_free(&one->variants[VARIANT_LCCP]);
+        return;
+    }
+    for (int kind = 0; kind < VARIANT_COUNT; kind++)
+        one->variants[kind].wishes.effort *= EFFORT_SHARES[kind];
+}
+
 /* `sources` is by variant, and has NULL for one that is not searched. */
 static void add_cases(struct loading *loading, const struct source *const *sources,
                       struct model_choices choices)
@@ -113,9 +143,9 @@ static void add_cases(struct loading *loading, const struct source *const *sourc
         for (int kind = 0; kind < VARIANT_COUNT; kind++) {
             if (sources[kind])
                 one.variants[kind] = load_variant(loading, sources[kind], choices);
-            if (sources[VARIANT_WRITTEN] && sources[VARIANT_LCCP])
-                one.variants[kind].wishes.effort *= EFFORT_SHARES[kind];
         }
+        if (one.variants[VARIANT_WRITTEN].model && one.variants[VARIANT_LCCP].model)
+            share_effort(&one);
         cases->items = grow(cases->items, (size_t)cases->count, sizeof one);
         cases->items[cases->count++] = one;
     }
@@ -254,12 +284,8 @@ void cases_free(struct cases *cases)
 {
     if (!cases)
         return;
-    for (int i = 0; i < cases->count * VARIANT_COUNT; i++) {
-        struct variant *variant = &cases->items[i / VARIANT_COUNT].variants[i % VARIANT_COUNT];
-        exploration_free(variant->exploration);
-        model_free(variant->model);
-        model_free(variant->fixed);
-    }
+    for (int i = 0; i < cases->count * VARIANT_COUNT; i++)
+        variant_free(&cases->items[i / VARIANT_COUNT].variants[i % VARIANT_COUNT]);
     for (int i = 0; i < cases->target_count; i++)
         target_free(cases->targets[i]);
     free(cases->targets);

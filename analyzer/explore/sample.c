@@ -120,8 +120,7 @@ static int64_t **written_columns(struct sample *sample, struct assignment *assig
     for (int i = 0; i < rank; i++) {
         columns[i] = by_value(sample, sizeof(int64_t));
         for (uint32_t value = placement->first_computed; value < sample->values->count; value++)
-            columns[i][value] =
-                tuple_at(&placement->times, placement->step[value - placement->first_computed])[i];
+            columns[i][value] = tuple_at(&placement->times, placement->step[value])[i];
     }
     placement_free(placement);
     return columns;
