@@ -48,10 +48,19 @@ def index_value(node, names):
     return INDEX_ARITHMETIC[name](*(x for x, _ in parts)), all(constant for _, constant in parts)
 
 
-def literal(node):
-    if isinstance(node, ast.UnaryOp) and (inner := literal(node.operand)) is not None:
-        return -inner
-    return node.value if isinstance(node, ast.Constant) else None
+def is_literal(node):
+    name, arguments = operation(node)
+    if name and (name == "USub" or name[1:].isdigit()):
+        return is_literal(arguments[0])
+    return isinstance(node, ast.Constant)
+
+
+def literal_type(node):
+    name, arguments = operation(node)
+    if name != "USub":
+        return name or "literal"
+    kind = literal_type(arguments[0])
+    return kind if kind == "literal" else common_type([(kind, None)])
 
 
 def keeps_value(source, copy):
@@ -98,8 +107,8 @@ class Count:
         """Gives (type, number)."""
         if value := index_value(node, names):
             return "i64", self.number("integer", value[0])
-        if literal(node) is not None:
-            return "literal", self.number("decimal", literal(node))
+        if is_literal(node):
+            return literal_type(node), self.number("literal", ast.dump(node))
         if key := self.read(node, names):
             return self.model.type(key[0]), self.number("element", self.original(key))
         name, arguments = operation(node)

@@ -142,6 +142,30 @@ def test_a_row_and_a_column_get_no_square(pare, tmp_path):
     assert values(report) == [9, 10]
 
 
+@pytest.mark.parametrize(
+    ("equation", "more", "operations"),
+    [
+        (f"X[i] += sin(a[j]) * b[i] {SQUARE}", "", 90),
+        (f"X[i,j] = exp(a[i-j]) {SQUARE}", "outside: {a: 0}", 89),
+        (f"X[i,j] = a[i] * K / (a[i] * 3) {SQUARE}", "fixed: {K: 3}", 280),
+        (
+            f"X[i,j] = t[i64(a[i]) & 3] - u[i64(a[i]) & 3] {SQUARE}",
+            "constants: [t, u]",
+            650,
+        ),
+        (
+            f"X[i,j] = f(a[i], b[i]) * g(a[i], b[i]) + f(b[i], a[i]) {SQUARE}",
+            "functions:\n  f: {arguments: {x: f32, y: f64}, type: f32, cycles: 9, value: x - y}\n"
+            "  g: {arguments: {x: f32, y: f64}, type: f32, cycles: 9, value: x / y}",
+            450,
+        ),
+    ],
+)
+def test_the_rest_of_the_language(pare, tmp_path, equation, more, operations):
+    inputs = [*VECTORS, *(f"{table}[k] for 0 <= k < 4" for table in "tu")]
+    assert saved(shared(pare, tmp_path, [equation], more, inputs)) == operations
+
+
 def test_new_names_avoid_the_models_own(pare, tmp_path):
     equations = [f"T1[i,j] = k * a[floor((i+j)/2)] + forth {SQUARE}"]
     report = shared(pare, tmp_path, equations, inputs=[*VECTORS, "k", "forth"])

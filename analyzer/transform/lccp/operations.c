@@ -56,7 +56,7 @@ enum expr_role expr_role(const struct expr *expr)
         return EXPR_IS_READ;
     if (linearity(expr).size <= MOST_INDEX_VALUE)
         return EXPR_IS_INDEX_VALUE;
-    while (expr->kind == EXPR_NEGATE)
+    while (expr->kind == EXPR_NEGATE || expr->kind == EXPR_CAST)
         expr = expr->operands[0];
     return expr->kind == EXPR_INTEGER || expr->kind == EXPR_DECIMAL ? EXPR_IS_LITERAL
                                                                     : EXPR_IS_OPERATION;

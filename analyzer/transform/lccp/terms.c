@@ -53,11 +53,11 @@ static isl_stat view_read(isl_map *reads, void *context)
 /* Equal for equal numbers of one type, and unlike any variable's name. */
 static const char *literal_name(struct arena *arena, const struct expr *expr)
 {
-    bool is_negative = false;
-    for (; expr->kind == EXPR_NEGATE; expr = expr->operands[0])
-        is_negative = !is_negative;
-    return arena_format(arena, "%c%a %" PRId64 " %s", is_negative ? '-' : '+', expr->decimal,
-                        expr->integer, type_facts[expr->type].name);
+    const char *type = type_facts[expr->type].name;
+    if (expr->operand_count == 0)
+        return arena_format(arena, "%a %" PRId64 " %s", expr->decimal, expr->integer, type);
+    return arena_format(arena, "%s(%s)", expr->kind == EXPR_NEGATE ? "-" : type,
+                        literal_name(arena, expr->operands[0]));
 }
 
 static void view_leaf(struct builder *builder, struct term *term, enum expr_role role)
