@@ -24,6 +24,11 @@ def divisions(count):
     return "+".join(["floor(i/2)"] * count)
 
 
+def scattered(count):
+    equations = "".join(f"  - y[{n * n}] = 1\n" for n in range(3, count + 3))
+    return f"outputs: [y]\nequations:\n{equations}mappings: {{m: {{schedule: {{y[i]: [0]}}}}}}\n"
+
+
 TOO_MUCH = {
     "1024 KiB": model(more="#" * 2**20),
     "nested deeper than the limit of 32": "a: " + "[" * 100_000,
@@ -44,6 +49,9 @@ TOO_MUCH = {
     "floor, ceil and mod": model(time=divisions(33)),
     "size of the grid": model(more=f"    allocation: {{y[i]: [i]}}\n    grid: [{10**16}]\n")
     + "    fold: [block]\n",
+    "more keys": model(more="".join(f"      y[{n}]: [0]\n" for n in range(256))),
+    "more convex pieces": scattered(257),
+    "fixed value": model(more=f"fixed: {{T: {10**16}}}\n"),
 }
 
 JUST_ENOUGH = {

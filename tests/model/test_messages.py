@@ -56,7 +56,7 @@ MISTAKES = [
     ("gauss", LAST, LAST + " * §sqr(2)", "did you mean 'sqrt'"),
     ("gauss", LAST, LAST + " * §pow(2)", "takes 2 operands"),
     ("gauss", LAST, LAST + " * §floor(0.5)", "must divide an integer"),
-    ("gauss", LAST, "M[i,j] §+= A[i,j,i-1]", "partial sum"),
+    ("gauss", LAST, "M[i,j] = A[i,j,i-1] §+= 1", "equation of its own"),
     ("gauss", LAST, "M[i,j] = A[i]§[j]", "one pair of brackets"),
     ("gauss", LAST, "M[i,j] = §A(i,j,0)", "square brackets"),
     ("gauss", LAST, "M[i,j] = A[i,j,§m[1,1]]", "cannot depend on data"),

@@ -50,7 +50,10 @@ class Generated:
         self.sizes = settings(sizes or {})
         self.choices = ["--mapping", mapping, "--backend", backend, *self.sizes, *options]
         self.choices += ["--target", target or write_target(folder)]
-        self.report = pare.json("generate", model, *self.choices, "-o", self.folder)
+        has_constants = re.search(r"^constants:", Path(model).read_text(), re.MULTILINE)
+        needs_values = has_constants and "--constants" not in options
+        values = ["--constants", self.inputs()] if needs_values else []
+        self.report = pare.json("generate", model, *self.choices, *values, "-o", self.folder)
 
     def make(self, *words, succeeds=True, environment=None, timeout=120):
         """Runs make from the scratch folder, with nothing in the environment but the PATH."""
@@ -73,12 +76,17 @@ class Generated:
         assert not re.search(r"warning: (?!nic )", said), said
         return result
 
-    def expect(self):
-        """Gives the result of `pare eval`, with example inputs unless in.txt is there already."""
+    def inputs(self):
+        """Gives in.txt, with example inputs unless it is there already."""
         inputs = self.scratch / "in.txt"
         if not inputs.exists():
             self.pare.run("eval", self.model, *self.sizes, "--template", "-o", inputs)
-        return self.pare.run("eval", self.model, *self.sizes, "--inputs", inputs, status=None)
+        return inputs
+
+    def expect(self):
+        """Gives the result of `pare eval`."""
+        options = [*self.sizes, "--inputs", self.inputs()]
+        return self.pare.run("eval", self.model, *options, status=None)
 
     def run(self, *words, **options):
         """Gives the outputs for in.txt, or None, and what make said on standard error."""

@@ -1,0 +1,52 @@
+"""Writes small models, and runs them through every command."""
+
+import itertools
+
+from support.cases import differences
+from support.generated import Generated, write_target
+from support.program import settings
+
+
+def write(folder, text, name="model.yaml"):
+    path = folder / name
+    path.write_text(text)
+    return path
+
+
+def table(name, function, *ranges):
+    """The values of one variable, as `evaluate` takes and gives them."""
+    return {(name, *at): function(*at) for at in itertools.product(*ranges)}
+
+
+def evaluate(pare, path, inputs, sizes=None):
+    """Gives the outputs, and leaves the inputs in in.txt."""
+    lines = (f"{' '.join(map(str, key))} {value!r}\n" for key, value in inputs.items())
+    data = write(path.parent, "".join(lines), "in.txt")
+    report = pare.json("eval", path, "--inputs", data, *settings(sizes or {}))
+    return {
+        (output["name"], *row[:-1]): float(row[-1]) if isinstance(row[-1], str) else row[-1]
+        for output in report["outputs"]
+        for row in output["values"]
+    }
+
+
+def figures(pare, path, *options):
+    """Those of the first mapping, on which analysis and enumeration must agree."""
+    simulated = pare.json("simulate", path, *options)
+    assert differences(pare.json("analyze", path, "--effort", 0, *options), simulated) == []
+    return simulated["mappings"][0]
+
+
+def assert_program_agrees(pare, path, mapping, backend="c", sizes=None, words=()):
+    target = write_target(path.parent, processors=64)
+    program = Generated(pare, path.parent, path, mapping, backend, sizes, target)
+    expected = program.expect()
+    assert expected.returncode == 0, expected.stderr
+    assert program.run("CFLAGS=-O0", *words)[0] == expected.stdout
+
+
+def refusal(pare, folder, text, *options, status=2):
+    """The one message that a model gets."""
+    said = pare.run("eval", write(folder, text), "--template", *options, status=status).stderr
+    assert said.count("error:") == 1, said
+    return said
