@@ -31,12 +31,14 @@ static const char *budget_name(struct page *page, json_object *target)
     return arena_format(page->arena, "budget, %s", shown_room(page, target, "available_bytes"));
 }
 
-/* Buffers get a colour of their own while there are any left. */
-static size_t buffer_series(struct bars *bars, const char *name)
+/* Buffers that are large enough to see get a colour of their own, while there are any left. */
+static size_t buffer_series(struct bars *bars, const char *name, double share)
 {
     size_t i = 0;
     while (i < OTHER_BUFFERS && bars->series[i] && strcmp(bars->series[i], name) != 0)
         i++;
+    if (!bars->series[i] && share < 0.02)
+        i = OTHER_BUFFERS;
     bars->series[i] = i < OTHER_BUFFERS ? name : "other buffers";
     return i;
 }
@@ -50,7 +52,7 @@ void chart_memory(struct page *page, json_object *target)
               "A bar is what one processor's program allocates, and decides the verdict. The peak "
               "is what its values alone need."),
         {"memory on each processor", .unit = UNIT_BYTES},
-        .series[OVERHEAD] = "messages, state and padding",
+        .series[OVERHEAD] = "messages, runtime and padding",
         .mark_name = "peak",
         .limit_name = budget_name(page, target),
         .limit = real_at(target, "available_bytes"),
@@ -67,7 +69,8 @@ void chart_memory(struct page *page, json_object *target)
         EACH (buffer, tree_at(mapping.it, "buffers")) {
             double bytes = real_at(buffer.it, "added_bytes");
             if (bytes > 0)
-                bar->parts[buffer_series(&bars, text_at(buffer.it, "name"))] += bytes;
+                bar->parts[buffer_series(&bars, text_at(buffer.it, "name"),
+                                         bytes / real_at(mapping.it, "allocated_bytes"))] += bytes;
         }
     }
     bars_draw(page, &bars);

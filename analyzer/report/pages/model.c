@@ -3,14 +3,12 @@
 #include "report/pages/pages.h"
 #include "report/pages/plot.h"
 
-static void write_formula_cell(struct page *page, json_object *formula)
+/* Two cells: how far it can be trusted, and the formula. */
+static void write_formula_cells(struct page *page, json_object *formula)
 {
-    if (!formula)
-        page_cell(page, "none found");
-    else if (truth_at(formula, "exact"))
-        page_cell(page, "%y %f", "exact", text_at(formula, "text"));
-    else
-        page_cell(page, "%n at most %f", "bound", text_at(formula, "text"));
+    bool is_exact = truth_at(formula, "exact");
+    page_cell(page, !formula ? "none found" : is_exact ? "%y" : "%n", is_exact ? "exact" : "bound");
+    page_cell(page, formula && !is_exact ? "at most %f" : "%f", text_at(formula, "text"));
 }
 
 /* One cell of a list of sets, or "?" if there is no list. */
@@ -53,21 +51,22 @@ static void write_analysis(struct page *page, json_object *analysis)
         {"unicasts", "formulas.unicasts", "The same, point to point"},
     };
     page_heading(page, 3, NULL, "Under %s", text_at(analysis, "name"));
-    page_table(page, "rllrl");
-    PAGE_CELLS(page, "#", "Reference", "Kind", "Peak", "Values held on processor [a0, a1, …]");
+    page_table(page, "rllrll");
+    PAGE_CELLS(page, "#", "Reference", "Kind", "Peak", "Formula",
+               "Most values held on processor [a0, a1, …]");
     EACH (dependence, tree_at(analysis, "dependences")) {
         start_dependence_row(page, dependence.it, dependence.at);
         page_cell(page, tree_at(dependence.it, "kind") ? "%s" : "?",
                   text_at(dependence.it, "kind.name"));
         page_cell(page, "%s", shown_count(page, dependence.it, "peak"));
-        write_formula_cell(page, tree_at(dependence.it, "formula"));
+        write_formula_cells(page, tree_at(dependence.it, "formula"));
     }
     page_table_end(page);
-    page_table(page, "lrl");
-    PAGE_CELLS(page, "In all", "At these sizes", "At any size");
+    page_table(page, "lrll");
+    PAGE_CELLS(page, "In all", "At these sizes", "Formula", "At any size");
     for (size_t i = 0; i < COUNT_OF(totals); i++) {
         PAGE_CELLS(page, totals[i][2], shown_count(page, analysis, totals[i][0]));
-        write_formula_cell(page, tree_at(analysis, totals[i][1]));
+        write_formula_cells(page, tree_at(analysis, totals[i][1]));
     }
     page_table_end(page);
 }

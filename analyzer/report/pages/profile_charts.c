@@ -54,8 +54,8 @@ static void draw_heat_row(struct page *page, json_object *map, size_t row, doubl
                  arena_format(page->arena, "[%s%s%s]: %s", name, *name ? ", " : "", column,
                               amount(page, bytes)));
         if (width >= LABELLED_CELL)
-            plot_text(page, "halo middle", left + width / 2, top + height / 2 + 4,
-                      amount(page, bytes));
+            plot_text(page, shade > SHADES - 2 ? "middle pale" : "middle", left + width / 2,
+                      top + height / 2 + 4, amount(page, bytes));
     }
     plot_text(page, "tick end", HEAT_LEFT - 6, top + height / 2 + 4,
               run_name(page, tree_at(map, "rows"), row, true));

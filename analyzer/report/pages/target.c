@@ -9,17 +9,19 @@ static bool lacks_processors(json_object *mapping)
     return real_at(mapping, "processors") > real_at(mapping, "available_processors");
 }
 
-/* "218.7 KiB to spare", "3 KiB too much" or "9 processors, of 4". */
+/* "218.7 KiB to spare", "3 KiB more" or "9 processors, of 4". */
 static const char *margin(struct page *page, json_object *mapping)
 {
     if (lacks_processors(mapping))
         return arena_format(page->arena, "%s processors, of %s",
                             shown_count(page, mapping, "processors"),
                             shown_count(page, mapping, "available_processors"));
-    if (real_at(mapping, "headroom_bytes") >= 0)
+    if (!truth_at(mapping, "fits") && real_at(mapping, "headroom_bytes") >= 0)
+        return arena_format(page->arena, "%s of flash", shown_bytes(page, mapping, "flash_bytes"));
+    if (truth_at(mapping, "fits"))
         return arena_format(page->arena, "%s to spare",
                             shown_room(page, mapping, "headroom_bytes"));
-    return arena_format(page->arena, "%s too much", shown_bytes(page, mapping, "headroom_bytes"));
+    return arena_format(page->arena, "%s more", shown_bytes(page, mapping, "headroom_bytes"));
 }
 
 void write_fit_cell(struct page *page, json_object *mapping)
@@ -136,7 +138,13 @@ static void write_largest(struct page *page, json_object *mapping)
 {
     json_object *largest = tree_at(mapping, "largest");
     const char *basis = truth_at(largest, "proven") ? "proven" : "found by search, not proven";
-    if (tree_at(largest, "size"))
+    bool has_end = truth_at(largest, "proven") || tree_at(largest, "misses_through") ||
+                   real_at(largest, "sampled") > 0;
+    if (tree_at(largest, "size") && !has_end)
+        page_paragraph(page, "The search found no %c that is too large: %b still fits at %s.",
+                       text_at(largest, "parameter"), text_at(mapping, "name"),
+                       shown_count(page, largest, "size"));
+    else if (tree_at(largest, "size"))
         page_paragraph(page, "The largest %c at which %b fits is %b (%s).",
                        text_at(largest, "parameter"), text_at(mapping, "name"),
                        shown_count(page, largest, "size"), basis);
@@ -170,7 +178,8 @@ static void write_traffic(struct page *page, json_object *target)
 
 static void write_buffers(struct page *page, json_object *mapping)
 {
-    static const char *const others[][2] = {{"message_bytes", "messages"},
+    static const char *const others[][2] = {{"constant_bytes", "constants"},
+                                            {"message_bytes", "messages"},
                                             {"state_bytes", "runtime state"},
                                             {"padding_bytes", "padding"},
                                             {"allocated_bytes", "in all"}};
@@ -181,7 +190,7 @@ static void write_buffers(struct page *page, json_object *mapping)
                    shown_count(page, buffer.it, "bytes"),
                    shown_count(page, buffer.it, "added_bytes"));
     for (size_t i = 0; i < COUNT_OF(others); i++) {
-        if (real_at(mapping, others[i][0]) == 0)
+        if (!(real_at(mapping, others[i][0]) > 0))
             continue;
         page_cell(page, i + 1 == COUNT_OF(others) ? "%b" : "(%s)", others[i][1]);
         PAGE_CELLS(page, "", "", shown_count(page, mapping, others[i][0]));
@@ -244,20 +253,21 @@ void write_target(struct page *page, json_object *model, json_object *target)
     }
     chart_memory(page, target);
     chart_growth(page, target);
-    page_heading(page, 2, NULL, "Traffic and time");
+    page_heading(page, 2, NULL, "Trade-offs");
+    chart_time(page, target);
+    chart_front(page, target);
+    page_heading(page, 2, NULL, "Traffic");
     write_traffic(page, target);
     chart_traffic(page, target);
-    chart_time(page, target);
     EACH (mapping, mappings) {
         if (truth_at(mapping.it, "detailed"))
             write_closer_look(page, mapping.it, mapping.at);
     }
-    page_heading(page, 2, NULL, "The Pareto front, and the mappings to paste");
-    chart_front(page, target);
+    page_heading(page, 2, NULL, "The mappings, ready to paste");
     EACH (mapping, mappings) {
         page_heading(page, 3, NULL, "%s. %s%s", numbered(page, "", mapping.at),
                      text_at(mapping.it, "name"),
-                     truth_at(mapping.it, "on_front") ? ", on the front" : "");
+                     truth_at(mapping.it, "on_front") ? ", on the Pareto front" : "");
         page_code(page, numbered(page, "paste-", mapping.at), text_at(mapping.it, "yaml"));
     }
 }
