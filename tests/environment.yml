@@ -5,6 +5,8 @@ channels:
 dependencies:
   - pytest=9
   - pyyaml=6
+  - jsonschema=4
+  - markdown-it-py
   # What the generated programs run on.
   - make
   - openmpi=5

@@ -15,7 +15,7 @@ static const uint64_t PROFILE_WORK = 60000000;
 
 enum {
     MOST_SAMPLES = 120,
-    MOST_LIFETIMES = 36, /* shared among the variables */
+    MOST_LIFETIMES = 30, /* shared among the variables */
     LEAST_LIFETIMES = 3, /* of each */
     MOST_CELLS = 64,
     MOST_CELLS_ALONG = 8, /* each of two axes */
@@ -178,43 +178,27 @@ static isl_val_list *only_point(isl_set *set)
     return NULL;
 }
 
-/* The step of the first or last of some ordered lifetimes. */
-static isl_val *extreme_step(const struct profile *profile, isl_set *extreme)
-{
-    isl_val_list *lifetime = checked(only_point(extreme));
-    isl_val *step = step_in(profile, lifetime, 0, 0);
-    isl_val_list_free(lifetime);
-    return step;
-}
-
-/* Adds all of a span's lifetimes, or `most` that are spread over time. Gives whether it sampled. */
+/*
+ * Adds all of a span's lifetimes or, if there are more than `most`, the first that end at or after
+ * the peak. Gives whether it left some out.
+ */
 static bool add_span(const struct profile *profile, json_object *list, struct span span,
                      int element_rank, int most)
 {
     isl_set *all = ordered_lifetimes(profile, span);
-    bool is_sampled = real_of(count_points(isl_set_copy(all))) > most;
-    isl_val *first = is_sampled ? extreme_step(profile, isl_set_lexmin(isl_set_copy(all))) : NULL;
-    isl_val *last = is_sampled ? extreme_step(profile, isl_set_lexmax(isl_set_copy(all))) : NULL;
-    isl_val_list *lifetime = NULL;
-    for (int i = 0; i < most && (i == 0 || lifetime); i++) {
-        isl_set *rest = isl_set_copy(all);
-        if (lifetime)
-            rest = points_past(rest, lifetime, false);
-        if (is_sampled) {
-            isl_val *step = value_between(first, last, i, most - 1);
-            isl_val_list *time = step_time(&profile->steps, step);
-            rest = points_past(rest, time, true);
-            isl_val_list_free(time);
-            isl_val_free(step);
-        }
+    bool is_sampled = real_of(checked(count_points(isl_set_copy(all)))) > most;
+    if (is_sampled && span.until != EDGE_NONE && profile->peak.time)
+        all = points_past(all, profile->peak.time, true);
+    isl_val_list *lifetime = only_point(isl_set_lexmin(isl_set_copy(all)));
+    for (int i = 0; lifetime; i++) {
+        add_lifetime(profile, list, span, element_rank, lifetime);
+        isl_val_list *next =
+            i + 1 < most
+                ? only_point(isl_set_lexmin(points_past(isl_set_copy(all), lifetime, false)))
+                : NULL;
         isl_val_list_free(lifetime);
-        lifetime = only_point(isl_set_lexmin(rest));
-        if (lifetime)
-            add_lifetime(profile, list, span, element_rank, lifetime);
+        lifetime = next;
     }
-    isl_val_list_free(lifetime);
-    isl_val_free(first);
-    isl_val_free(last);
     isl_set_free(all);
     return is_sampled;
 }

@@ -58,8 +58,7 @@ void chart_memory(struct page *page, json_object *target)
         .limit = real_at(target, "available_bytes"),
         .items = items,
     };
-    EACH_PLOTTED(mapping, target)
-    {
+    EACH_PLOTTED (mapping, target) {
         struct bar *bar = &items[bars.count++];
         bar->label = text_at(mapping.it, "name");
         bar->figure = shown_bytes(page, mapping.it, "allocated_bytes");
@@ -88,8 +87,7 @@ void chart_traffic(struct page *page, json_object *target)
         {"inputs from the host", "between processors", "results to the host"},
         .items = items,
     };
-    EACH_PLOTTED(mapping, target)
-    {
+    EACH_PLOTTED (mapping, target) {
         for (size_t i = 0; i < COUNT_OF(ways); i++) {
             json_object *use = tree_at(mapping.it, ways[i][0]);
             const char *name = shortened(page, text_at(mapping.it, "name"), 18);
@@ -115,15 +113,15 @@ void chart_time(struct page *page, json_object *target)
         {"computing", "on the bus"},
         .items = items,
     };
-    EACH_PLOTTED(mapping, target)
-    {
+    EACH_PLOTTED (mapping, target) {
         json_object *time = tree_at(mapping.it, "time_estimate");
+        double load = 100 * real_at(time, "bus_load");
         if (!time)
             continue;
         items[bars.count++] = (struct bar){
             text_at(mapping.it, "name"),
-            arena_format(page->arena, "%s, bus load %.0f%%", shown_seconds(page, time, "seconds"),
-                         100 * real_at(time, "bus_load")),
+            arena_format(page->arena, "%s, bus load %s%.0f%%", shown_seconds(page, time, "seconds"),
+                         load > 0 && load < 1 ? "<" : "", load > 0 ? fmax(load, 1) : 0),
             .parts = {real_at(time, "computing_seconds"), real_at(time, "bus_seconds"),
                       real_at(time, "host_link_seconds")},
         };
@@ -133,10 +131,12 @@ void chart_time(struct page *page, json_object *target)
     bars_draw(page, &bars);
 }
 
-static void draw_growth(struct page *page, json_object *mapping, size_t series,
+/* Gives whether it marked the largest size that fits. */
+static bool draw_growth(struct page *page, json_object *mapping, size_t series,
                         const struct axis *x, const struct axis *y)
 {
     FILE *out = page->html.out;
+    bool is_marked = false;
     fprintf(out, "<polyline class=\"curve %s\" points=\"", colour_class(page, series));
     EACH (point, tree_at(mapping, "growth"))
         fprintf(out, "%.1f,%.1f ", axis_place(x, real_item(point.it, 0)),
@@ -149,12 +149,14 @@ static void draw_growth(struct page *page, json_object *mapping, size_t series,
                 colour_class(page, series), left, top);
         if (real_item(point.it, 0) != real_at(mapping, "largest.size"))
             continue;
+        is_marked = true;
         plot_line(page, "guide", left, top, left, y->from);
         plot_diamond(page, left, top);
         if (series == 0)
             plot_text(page, "halo end", left - 5, y->from - 6,
                       shown_count(page, mapping, "largest.size"));
     }
+    return is_marked;
 }
 
 void chart_growth(struct page *page, json_object *target)
@@ -164,8 +166,7 @@ void chart_growth(struct page *page, json_object *target)
     struct axis x = {text_at(item_of(mappings, 0), "largest.parameter"), .unit = UNIT_COUNT,
                      INFINITY};
     struct axis y = {"allocated memory", .unit = UNIT_BYTES, budget, budget};
-    EACH_PLOTTED(mapping, target)
-    {
+    EACH_PLOTTED (mapping, target) {
         EACH (point, tree_at(mapping.it, "growth")) {
             axis_include(&x, real_item(point.it, 0));
             axis_include(&y, real_item(point.it, 1));
@@ -177,18 +178,18 @@ void chart_growth(struct page *page, json_object *target)
     axis_settle(&y);
     figure_start_xy(page, "Memory against problem size", &x, &y);
     plot_line(page, "limit", x.from, axis_place(&y, budget), x.to, axis_place(&y, budget));
-    EACH_PLOTTED(mapping, target)
-    {
+    bool is_marked = false;
+    EACH_PLOTTED (mapping, target) {
         if (tree_at(mapping.it, "growth"))
-            draw_growth(page, mapping.it, mapping.at, &x, &y);
+            is_marked |= draw_growth(page, mapping.it, mapping.at, &x, &y);
     }
     plot_end(page);
-    EACH_PLOTTED(mapping, target)
-    {
+    EACH_PLOTTED (mapping, target) {
         if (tree_at(mapping.it, "growth"))
             plot_legend(page, colour_class(page, mapping.at), text_at(mapping.it, "name"));
     }
-    plot_legend(page, "mark", "largest size that fits");
+    if (is_marked)
+        plot_legend(page, "mark", "largest size that fits");
     plot_legend(page, "limit", budget_name(page, target));
     figure_end(page, "Sampled: each dot is a planned size, and sizes between them may lie off the "
                      "line. Most dots keep to one fold.");
@@ -246,6 +247,8 @@ void chart_front(struct page *page, json_object *target)
     plot_legend(page, "dot c0", "on the front");
     plot_legend(page, "dot beaten", "beaten by another");
     plot_legend(page, "dot missed", "does not fit");
-    figure_end(page, "No mapping beats one on the front in memory, time and traffic at once. Each "
-                     "point links to its text; crowded points share the best one's number.");
+    figure_end(
+        page,
+        "No mapping beats one on the front in memory, time and traffic at once. A point has its # "
+        "from the first table, and links to its text. Crowded points show only the first number.");
 }

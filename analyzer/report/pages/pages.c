@@ -69,7 +69,8 @@ static void write_sources(struct page *page, json_object *report)
     page_heading(page, 2, NULL, "Sources");
     page_paragraph(page,
                    "Made by pare %s. Memory and bytes of traffic are exact, times are estimates, "
-                   "and ? marks a figure that is not known. The data is in %l and %l.",
+                   "~ marks a rounded or estimated count, and ? a figure that is not known. The "
+                   "data is in %l and %l.",
                    text_at(report, "pare_version"), REPORT_FILE, REPORT_FILE, "report.csv",
                    "report.csv");
     page_table(page, "lll");

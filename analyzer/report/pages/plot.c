@@ -81,7 +81,7 @@ static void add_tick(struct ticks *ticks, const struct axis *axis, double value,
 
 static struct ticks linear_ticks(struct page *page, const struct axis *axis)
 {
-    struct multiple multiple = multiple_for(page, axis->unit, axis->high);
+    struct multiple multiple = multiple_for(page, axis->unit, fmax(axis->high, -axis->low));
     double least = (axis->high - axis->low) / multiple.size / (WANTED_TICKS + 1);
     if (multiple.size == 1 && axis->unit != UNIT_SECONDS)
         least = fmax(least, 1);

@@ -3,12 +3,14 @@
 #include "report/pages/plot.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     SHADES = 5, /* the classes h1, h2, ...; h0 is for nothing */
     HEAT_LEFT = 72,
     MOST_LABELS = 8,
     LABELLED_CELL = 68, /* wide enough for its figure */
+    LEAST_REACH = 4,    /* steps on each side of the peak */
     LIFETIME_PITCH = 15,
     LIFETIME_LEFT = 132,
 };
@@ -188,52 +190,94 @@ void chart_timeline(struct page *page, json_object *mapping)
                          : "Every step is shown, and then what is kept after the last.");
 }
 
-static void draw_lifetime(struct page *page, const char *name, json_object *value, size_t series,
-                          const struct axis *x, double top)
+/* One value's lifetime, from just before its first step to the end of its last. */
+struct lifetime {
+    const char *label;
+    size_t series;
+    double from;
+    double to;
+};
+
+/* The caller frees them. Their steps are counted from `origin`. */
+static struct lifetime *list_lifetimes(struct page *page, json_object *variables, double origin,
+                                       size_t *count)
 {
-    json_object *element = item_of(value, 0);
-    const char *label = arena_format(page->arena, "%s%s", name,
-                                     length_of(element) ? shown_vector(page, element) : "");
-    double left = axis_place(x, real_item(value, 1) - 1);
-    plot_text(page, "tick small end", x->from - 5, top + 9, shortened(page, label, 20));
-    plot_box(page, colour_class(page, series), left, top,
-             fmax(axis_place(x, real_item(value, 2)) - left, 1.5), LIFETIME_PITCH - 5,
-             arena_format(page->arena, "%s: steps %.0f to %.0f", label, real_item(value, 1),
-                          real_item(value, 2)));
+    struct lifetime *lifetimes = NULL;
+    EACH (variable, variables) {
+        EACH (value, tree_at(variable.it, "values")) {
+            json_object *element = item_of(value.it, 0);
+            lifetimes = grow(lifetimes, *count, sizeof *lifetimes);
+            lifetimes[(*count)++] = (struct lifetime){
+                arena_format(page->arena, "%s%s", text_at(variable.it, "name"),
+                             length_of(element) ? shown_vector(page, element) : ""),
+                variable.at, real_item(value.it, 1) - 1 - origin, real_item(value.it, 2) - origin};
+        }
+    }
+    return lifetimes;
+}
+
+/* Narrows an axis to the steps around the peak, at 0, until a third of the lifetimes just fit. */
+static void zoom_in(struct axis *x, const struct lifetime *lifetimes, size_t count)
+{
+    double reach = LEAST_REACH;
+    for (size_t inside = 0; 3 * inside < count; reach *= 2) {
+        inside = 0;
+        for (size_t i = 0; i < count; i++)
+            inside += -reach <= lifetimes[i].from && lifetimes[i].to <= reach;
+    }
+    x->title = "steps from the peak";
+    x->low = fmax(x->low, -reach);
+    x->high = fmin(x->high, reach);
+}
+
+static void draw_lifetime(struct page *page, struct lifetime lifetime, const struct axis *x,
+                          double top)
+{
+    double left = axis_place(x, lifetime.from);
+    plot_text(page, "tick small end", x->from - 5, top + 9, shortened(page, lifetime.label, 20));
+    plot_box(page, colour_class(page, lifetime.series), left, top,
+             fmax(axis_place(x, lifetime.to) - left, 1.5), LIFETIME_PITCH - 5,
+             arena_format(page->arena, "%s: held in %.0f steps", lifetime.label,
+                          lifetime.to - lifetime.from));
 }
 
 void chart_lifetimes(struct page *page, json_object *mapping)
 {
     json_object *timeline = tree_at(mapping, "timeline");
     json_object *variables = tree_at(mapping, "lifetimes");
-    size_t count = 0;
     bool is_sampled = false;
-    EACH (variable, variables) {
-        count += length_of(tree_at(variable.it, "values"));
+    EACH (variable, variables)
         is_sampled |= truth_at(variable.it, "sampled");
-    }
-    if (count == 0)
+    double peak = real_at(timeline, "peak_step");
+    double origin = is_sampled ? peak - 1 : 0;
+    size_t count = 0;
+    struct lifetime *lifetimes = list_lifetimes(page, variables, origin, &count);
+    if (!lifetimes)
         return;
-    struct axis x = step_axis(timeline);
-    struct axis y = {.from = (double)count * LIFETIME_PITCH + 6};
-    x.from = LIFETIME_LEFT;
-    x.to = PLOT_RIGHT;
+    struct axis x = {"steps done",  UNIT_COUNT,      -origin, step_axis(timeline).high - origin,
+                     LIFETIME_LEFT, .to = PLOT_RIGHT};
+    if (is_sampled)
+        zoom_in(&x, lifetimes, count);
+    size_t shown = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (lifetimes[i].to > x.low && lifetimes[i].from < x.high)
+            lifetimes[shown++] = lifetimes[i];
+    }
+    struct axis y = {.from = (double)shown * LIFETIME_PITCH + 6};
     figure_start(page, on_fullest(page, "Lifetimes", timeline), y.from + AXIS_HEIGHT);
     plot_x_axis(page, &x, &y);
-    count = 0;
-    EACH (variable, variables) {
-        EACH (value, tree_at(variable.it, "values"))
-            draw_lifetime(page, text_at(variable.it, "name"), value.it, variable.at, &x,
-                          (double)count++ * LIFETIME_PITCH + 4);
-    }
-    double peak = axis_place(&x, real_at(timeline, "peak_step") - 0.5);
-    plot_line(page, "guide", peak, 0, peak, y.from);
+    for (size_t i = 0; i < shown; i++)
+        draw_lifetime(page, lifetimes[i], &x, (double)i * LIFETIME_PITCH + 4);
+    free(lifetimes);
+    double place = axis_place(&x, peak - origin - 0.5);
+    plot_line(page, "guide", place, 0, place, y.from);
     plot_end(page);
     variable_legend(page, variables);
     plot_legend(page, "guide", "the step of the peak");
-    figure_end(page, is_sampled
-                         ? "A bar is the time for which one value is held. Sampled: these "
-                           "are a few values, spread over the run."
-                         : "A bar is the time for which one value is held. All are shown, so "
-                           "the bars that overlap are the values held at once.");
+    figure_end(page,
+               is_sampled
+                   ? "A bar is the time for which one value is held. Sampled: these are a few "
+                     "of the values around the peak, and a bar may go on past the edge."
+                   : "A bar is the time for which one value is held. All are shown, so "
+                     "the bars that overlap are the values held at once.");
 }

@@ -1,0 +1,116 @@
+"""The examples' pages: their markup, and how headless Chromium lays them out."""
+
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+from support.generated import HAS_ALL_TOOLS
+from support.reports import EXAMPLES, Page
+
+PAGES = sorted(EXAMPLES.glob("*/*.html"))
+
+# Shows each page in frames that may run no script, and measures it from outside.
+HARNESS = """<!DOCTYPE html><pre></pre>%s<script>
+function measure(frame) {
+  const page = frame.contentDocument, all = what => [...page.querySelectorAll(what)];
+  const box = element => element.getBoundingClientRect();
+  const style = element => frame.contentWindow.getComputedStyle(element);
+  const width = page.documentElement.clientWidth;
+  const strays = all("svg text").filter(text => {
+    const own = box(text), plot = box(text.closest("svg"));
+    return text.textContent && (own.left < plot.left - 8 || own.right > plot.right + 8);
+  });
+  return {
+    overflow: page.documentElement.scrollWidth - width,
+    strays: strays.map(text => text.textContent),
+    least_text: Math.min(...all("svg text").map(text => box(text).height || 99)),
+    verdict_top: box(page.querySelector(".verdict")).top,
+    unpainted: all("rect, circle").filter(shape => style(shape).fill == "rgb(0, 0, 0)").length,
+    flat_fractions: all("mfrac").filter(f => box(f.firstChild).top >= box(f.lastChild).top).length,
+    paper: style(page.body).backgroundColor,
+  };
+}
+onload = () => document.querySelector("pre").textContent =
+  JSON.stringify([...document.querySelectorAll("iframe")].map(measure));
+</script>"""
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_page_stands_alone_and_matches_its_markdown(path):
+    page, markdown = Page(path), Page(path.with_suffix(".md"))
+    assert not re.search(r"<script|<link|src=|url\(|@import|\bnan\b|\binf\b", path.read_text())
+    anchors = {f"#{keys['id']}" for _, keys in page.tags if "id" in keys}
+    for address in [keys["href"] for _, keys in page.tags + markdown.tags if "href" in keys]:
+        assert address in anchors or (path.parent / address).is_file()
+    assert len(page.cells) == len(markdown.cells)
+    for cell, twin in zip(page.cells, markdown.cells, strict=True):
+        assert re.findall(r"\d", cell) == re.findall(r"\d", twin)
+
+
+def test_every_plot_is_there():
+    titles = {keys["aria-label"] for path in PAGES for tag, keys in Page(path).tags if tag == "svg"}
+    for wanted in [
+        "Memory against the budget",
+        "Peak memory of each processor",
+        "Memory over time",
+        "Lifetimes",
+        "Memory against problem size",
+        "broadcast against point to point",
+        "bus load",
+        "Pareto front",
+        "Dependence graph",
+        "Operations saved",
+        "What the temporaries cost",
+    ]:
+        assert any(wanted in title for title in titles), wanted
+
+
+def test_formulas_are_typeset():
+    source = (EXAMPLES / "gauss" / "index.html").read_text()
+    assert "<msup><mrow><mi>N</mi></mrow><mrow><mn>2</mn></mrow></msup><mo>+</mo>" in source
+    assert "<mo>⌊</mo><mfrac><mrow><mi>N</mi></mrow><mrow><mn>2</mn></mrow></mfrac>" in source
+
+
+def chromium(folder, *arguments):
+    program = shutil.which("chromium")
+    if not program and not HAS_ALL_TOOLS:
+        pytest.skip("the pages are not tried in a browser: install Debian's chromium")
+    options = [
+        "--headless",
+        "--no-sandbox",  # CI runs as root, and the pages are our own
+        "--disable-gpu",
+        "--disable-dev-shm-usage",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        f"--user-data-dir={folder}/profile",
+    ]
+    command = ["chromium", *options, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True, timeout=300).stdout
+
+
+def test_layout_wide_and_narrow_light_and_dark(tmp_path):
+    cases = [(path, *view) for path in PAGES for view in ((1200, "light"), (360, "dark"))]
+    frames = [
+        f'<iframe sandbox="allow-same-origin" style="width: {width}px; color-scheme: {scheme}" '
+        f'src="{path.as_uri()}"></iframe>'
+        for path, width, scheme in cases
+    ]
+    harness = tmp_path / "harness.html"
+    harness.write_text(HARNESS % "".join(frames))
+    options = ["--allow-file-access-from-files", "--hide-scrollbars", "--dump-dom"]
+    dump = chromium(tmp_path, *options, harness.as_uri())
+    measures = json.loads(re.search(r"<pre>(.*?)</pre>", dump, re.S)[1])
+    for case, own in zip(cases, measures, strict=True):
+        assert own["overflow"] == own["unpainted"] == own["flat_fractions"] == 0, case
+        assert own["strays"] == [] and own["least_text"] >= 8, case
+        assert own["verdict_top"] < 200, case
+        assert (own["paper"] == "rgb(255, 255, 255)") == (case[2] == "light"), case
+
+
+def test_a_page_prints(tmp_path):
+    page = EXAMPLES / "gauss" / "target-can.html"
+    chromium(tmp_path, f"--print-to-pdf={tmp_path}/page.pdf", page.as_uri())
+    assert 2 <= len(re.findall(rb"/Type\s*/Page\b", (tmp_path / "page.pdf").read_bytes())) <= 6
