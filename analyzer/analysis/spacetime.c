@@ -305,6 +305,17 @@ isl_map *spacetime_homes(const struct spacetime *spacetime, const struct variabl
                                     isl_set_copy(spacetime->elements[variable->position]));
 }
 
+isl_set *spacetime_processors(const struct spacetime *spacetime)
+{
+    isl_set *all = isl_set_empty(isl_space_domain(isl_space_unwrap(position_space(spacetime))));
+    for (int i = 0; i < spacetime->model->variable_count; i++) {
+        if (spacetime->processors[i])
+            all = isl_set_union(
+                all, isl_map_range(spacetime_homes(spacetime, &spacetime->model->variables[i])));
+    }
+    return isl_set_coalesce(all);
+}
+
 isl_map *spacetime_all_reads(const struct spacetime *spacetime, const struct variable *variable)
 {
     isl_space *value = isl_set_get_space(spacetime->elements[variable->position]);

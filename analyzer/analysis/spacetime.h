@@ -37,6 +37,9 @@ __isl_give isl_map *spacetime_productions(const struct spacetime *spacetime,
 __isl_give isl_map *spacetime_homes(const struct spacetime *spacetime,
                                     const struct variable *variable);
 
+/* { [p] }: those that compute or own something. */
+__isl_give isl_set *spacetime_processors(const struct spacetime *spacetime);
+
 /* { Y[v] -> [[p] -> [t]] }: where and when one dependence reads each value. */
 __isl_give isl_map *spacetime_reads(const struct spacetime *spacetime,
                                     const struct dependence *dependence);

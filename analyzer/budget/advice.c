@@ -143,6 +143,8 @@ static bool has_remedy(const struct advice *advice)
 struct advice advice_find(const struct fit *fit, const struct limits *limits)
 {
     struct advice advice = {0};
+    if (!fit->verdict.has_flash)
+        return advice; /* no mapping changes the constants */
     struct batch batch = {.setup = &fit->setup, .limits = limits, .advice = &advice};
     struct variant plain = {*fit->setup.mapping, ""};
     struct variant combined = refold(fit, &advice, limits);

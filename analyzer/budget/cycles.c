@@ -11,6 +11,7 @@
 
 #include "budget/points.h"
 #include "count/count.h"
+#include "model/allocation.h"
 
 #include <isl/ilp.h>
 #include <isl/space.h>
@@ -216,13 +217,23 @@ static struct computing in_parallel(struct workload *work)
     return computing;
 }
 
+/* A point for each time that some processor evaluates the equation. */
+static isl_set *computations_of(const struct plan *plan, const struct equation *equation)
+{
+    if (!replicated_axes(plan->mapping, equation->variable))
+        return set_at_sizes(isl_set_copy(equation->instances), plan->model);
+    isl_set *elements = set_at_sizes(isl_set_copy(equation->elements), plan->model);
+    return isl_map_wrap(
+        isl_map_intersect_domain(spacetime_homes(plan->spacetime, equation->variable), elements));
+}
+
 struct computing computing_find(const struct plan *plan, const struct costs *costs)
 {
     const struct model *model = plan->model;
     struct workload work = {plan,
                             .loads = allocate((size_t)model->equation_count, sizeof(struct load))};
     for (int i = 0; i < model->equation_count; i++) {
-        isl_set *instances = set_at_sizes(isl_set_copy(model->equations[i].instances), model);
+        isl_set *instances = computations_of(plan, &model->equations[i]);
         work.loads[i].each = equation_cycles(&model->equations[i], costs);
         work.loads[i].all = work.loads[i].each * real_of(count_points(instances));
         work.all += work.loads[i].all;

@@ -14,20 +14,15 @@ enum {
     MOST_GRID_PROCESSORS = 1 << 20,
 };
 
-/* { [a] }: the processors before any fold that compute something. */
+/* { [a] }: the processors before any fold that compute or own something. */
 static isl_set *virtual_processors(const struct setup *setup)
 {
-    const struct model *model = setup->model;
-    isl_set *all =
-        isl_set_empty(isl_space_set_alloc(model->ctx, 0, (unsigned)setup->mapping->processor_rank));
-    for (int i = 0; i < model->variable_count; i++) {
-        if (model->variables[i].is_input)
-            continue;
-        isl_set *elements = set_at_sizes(isl_set_copy(model->variables[i].elements), model);
-        isl_map *places = map_at_sizes(isl_map_copy(setup->mapping->allocations[i].map), model);
-        all = isl_set_union(all, isl_set_apply(elements, places));
-    }
-    return isl_set_coalesce(all);
+    struct mapping unfolded = *setup->mapping;
+    unfolded.folds = NULL;
+    struct spacetime *spacetime = spacetime_new(setup->model, &unfolded, GIVEN_SIZES);
+    isl_set *all = spacetime_processors(spacetime);
+    spacetime_free(spacetime);
+    return all;
 }
 
 bool needs_folding(const struct setup *setup)

@@ -89,6 +89,7 @@ void host_arrays_print_parameters(FILE *out, const struct host_arrays *arrays, b
         const struct host_array *array = &arrays->items[i];
         fprintf(out, "%s%s%s *%s%s", i ? ", " : "", array->is_output ? "" : "const ",
                 type_facts[array->variable->type].c_name,
-                restricts && array->is_output ? "restrict " : "", array->name);
+                restricts && array->is_output && !array->variable->state ? "restrict " : "",
+                array->name);
     }
 }

@@ -2,6 +2,7 @@
 
 import pytest
 from support.cases import differences
+from support.targets import check, write_target
 
 # Processor [i, k] reads u[j] at time j + 1 + i + k, and [0, 0] computes it at time j.
 SQUARES = """
@@ -138,3 +139,26 @@ def test_a_model_is_written_back_with_its_meaning(pare, tmp_path):
     path = written(tmp_path, ("[0, 0]", '["*", 1]'), ("u[j] + i", "u[j]"), more=more)
     pare.run("lccp", path, "-o", tmp_path / "again.yaml")
     assert pare.json("simulate", tmp_path / "again.yaml") == pare.json("simulate", path)
+
+
+@pytest.mark.parametrize(
+    ("change", "more"),
+    [(("[0, 0]", '["*", 5]'), ""), (("[0, 0]", "[0, 0]"), "      x[j]: [9, j]\n")],
+    ids=["replicas", "owners"],
+)
+def test_check_folds_for_processors_that_no_plain_key_names(pare, tmp_path, change, more):
+    path = written(tmp_path, change, more=more)
+    assert figures(pare, path)["processors"] > 10
+    (entry,) = check(pare, path, write_target(tmp_path, processors=10), status=0)
+    assert entry["folded"] and entry["processors"] <= 10
+
+
+@pytest.mark.parametrize("scheme", ["eager", "lazy(1)", "pipeline", "pipeline(0)"])
+def test_check_counts_the_bytes_of_the_figures(pare, tmp_path, scheme):
+    more = f"    broadcast: {scheme}\n"
+    path = written(tmp_path, ("[0, 0]", '["*", 0]'), ("u[j] + i", "u[j] + x[j]"), more=more)
+    found = figures(pare, path)
+    (entry,) = check(pare, path, write_target(tmp_path, processors=9))
+    once, each = entry["traffic"]["broadcast"], entry["traffic"]["point_to_point"]
+    counted = once["values"]["bytes"], each["values"]["bytes"], once["inputs"]["bytes"]
+    assert counted == tuple(8 * values for values in traffic(found))
