@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - pytest=9
+  - pytest-xdist=3
   - pyyaml=6
   - jsonschema=4
   - markdown-it-py

@@ -11,15 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#pragma weak analyze_command
-#pragma weak simulate_command
-#pragma weak eval_command
-#pragma weak generate_command
-
 static const struct command *const commands[] = {
-    &analyze_command,  &simulate_command, &eval_command,      &check_command,   &targets_command,
-    &generate_command, &lccp_command, &calibrate_command,     &schedules_command, &explore_command, &import_command,
-    &report_command, &diff_command,
+    &analyze_command,  &simulate_command, &eval_command,      &check_command,     &targets_command,
+    &generate_command, &lccp_command,     &calibrate_command, &schedules_command, &explore_command,
+    &import_command,   &report_command,   &diff_command,
 };
 
 static void print_overview(FILE *out)
@@ -29,8 +24,7 @@ static void print_overview(FILE *out)
           "Commands:\n",
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i])
-            fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'pare COMMAND --help' describes one, and 'pare --version' gives the version.\n"
           "Exit status: 0 done, 1 a budget is exceeded, 2 bad input, 3 a limit was reached.\n\n"
           "Example:\n  pare analyze models/gauss.yaml --set N=1000\n",
@@ -41,7 +35,7 @@ static const struct command *find_command(const char *name, struct diagnostics *
 {
     const char *names[COUNT_OF(commands)];
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        names[i] = commands[i] ? commands[i]->name : "";
+        names[i] = commands[i]->name;
         if (strcmp(name, names[i]) == 0)
             return commands[i];
     }
