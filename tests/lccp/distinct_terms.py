@@ -50,17 +50,19 @@ def index_value(node, names):
 
 def is_literal(node):
     name, arguments = operation(node)
-    if name and (name == "USub" or name[1:].isdigit()):
-        return is_literal(arguments[0])
+    if name and name not in FLOAT_FUNCTIONS:
+        return all(map(is_literal, arguments))
     return isinstance(node, ast.Constant)
 
 
 def literal_type(node):
     name, arguments = operation(node)
-    if name != "USub":
-        return name or "literal"
-    kind = literal_type(arguments[0])
-    return kind if kind == "literal" else common_type([(kind, None)])
+    if not name:
+        return "literal" if isinstance(node.value, float) else "i64"
+    kinds = [literal_type(argument) for argument in arguments]
+    if name == "USub" and kinds == ["literal"]:
+        return "literal"
+    return result_type(name, [(kind, None) for kind in kinds])
 
 
 def keeps_value(source, copy):

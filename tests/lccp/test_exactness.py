@@ -84,11 +84,22 @@ def test_an_integer_temporary_holds_the_extremes(pare, tmp_path, term, kind, exp
 
 
 @pytest.mark.parametrize(
-    ("term", "expected"), [("a[i] * 0.1", "f32"), ("0.1 * 3.0", "f64"), ("sqrt(i)", "f64")]
+    ("term", "expected"), [("a[i] * 0.1", "f32"), ("sqrt(3.0)", "f64"), ("sqrt(i)", "f64")]
 )
 def test_a_float_temporary_has_the_type_of_its_operation(pare, tmp_path, term, expected):
     report = shared(pare, tmp_path, [f"X[i,j] = ({term}) * b[j] + 0.3 {SQUARE}"], "type: f32")
     assert report["temporaries"][0]["type"] == expected
+
+
+@pytest.mark.parametrize("number", ["1 << 3", "0.1 * 3.0", "max(i16(0) - 2, 1)"])
+def test_arithmetic_on_numbers_is_free(pare, tmp_path, number):
+    report = shared(pare, tmp_path, [f"X[i,j] = a[i] * ({number}) - b[j] {SQUARE}"], "type: f32")
+    assert report["operations"] == {"before": 200, "after": 110}
+    assert values(report) == [10]
+
+
+def test_the_parts_of_a_reduction_share_a_temporary(pare, tmp_path):
+    assert values(shared(pare, tmp_path, [f"X[i] += sin(a[j]) * b[i] {SQUARE}"])) == [10]
 
 
 @pytest.mark.parametrize(

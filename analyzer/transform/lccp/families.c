@@ -1,7 +1,8 @@
 /*
  * An application is an operation with one view of each operand. Its form is the operator and the
  * operands' families, and its key is their coordinates in a row. Two values are equal if their
- * forms and keys are. The applications of one form whose keys overlap become a family.
+ * forms and keys are. The applications of one form whose keys overlap become a family, and so do
+ * those that are one term of the file.
  */
 #include "transform/lccp/families.h"
 
@@ -9,6 +10,7 @@
 
 #include <isl/space.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 struct application {
     struct term *term;
@@ -18,7 +20,8 @@ struct application {
     const struct view *operands[MOST_TERM_OPERANDS];
     isl_map *keys; /* { [instance] -> [key] } */
     isl_set *image;
-    int leader; /* among those of its form: the first whose keys are linked to its own */
+    int leader;    /* among those of its form: the first whose keys are linked to its own */
+    bool is_alone; /* it has no key twice, and none that another has */
 };
 
 struct applications {
@@ -159,20 +162,38 @@ static void sort_operands(struct application *form, int count)
     isl_map_free(swap);
 }
 
+static void link_leaders(struct application *form, int count, int one, int other)
+{
+    for (int i = 0; i < count; i++)
+        if (form[i].leader == MAX(one, other))
+            form[i].leader = MIN(one, other);
+}
+
 /* Links the last of `count` applications to the earlier ones that share a key with it. */
 static void link_overlapping(struct application *form, int count)
 {
     struct application *last = &form[count - 1];
     last->leader = count - 1;
     last->image = isl_map_range(isl_map_copy(last->keys));
+    last->is_alone = true;
     for (int i = 0; i < count - 1; i++) {
         if (form[i].leader == last->leader || isl_set_is_disjoint(form[i].image, last->image))
             continue;
-        int first = form[i].leader < last->leader ? form[i].leader : last->leader;
-        int second = form[i].leader + last->leader - first;
-        for (int j = 0; j < count; j++)
-            if (form[j].leader == second)
-                form[j].leader = first;
+        link_leaders(form, count, form[i].leader, last->leader);
+        form[i].is_alone = last->is_alone = false;
+    }
+}
+
+/* A reduction or a border splits an equation. Its parts should still share their temporaries. */
+static void link_parts(struct application *form, int count)
+{
+    for (int i = 0; i < count; i++) {
+        struct place own = form[i].term->expr->place;
+        for (int j = 0; j < i && !form[i].is_alone; j++) {
+            struct place other = form[j].term->expr->place;
+            if (!form[j].is_alone && own.offset == other.offset && own.length == other.length)
+                link_leaders(form, count, form[i].leader, form[j].leader);
+        }
     }
 }
 
@@ -199,14 +220,9 @@ static struct family *family_of(struct terms *terms, const struct application *o
 static void form_family(struct terms *terms, struct application *form, int count, int leader)
 {
     isl_set *keys = isl_set_copy(form[leader].image);
-    int linked = 0;
     for (int i = leader + 1; i < count; i++)
-        if (form[i].leader == leader && ++linked)
+        if (form[i].leader == leader)
             keys = isl_set_union(keys, isl_set_copy(form[i].image));
-    if (linked == 0 && isl_map_is_injective(form[leader].keys)) {
-        isl_set_free(keys);
-        return;
-    }
     isl_map *members = free_coordinates(keys);
     struct family *family =
         family_of(terms, &form[leader], undo_coordinates(isl_map_copy(members), keys));
@@ -225,7 +241,10 @@ static void split_form(struct terms *terms, struct application *form, int count)
     for (int i = 0; i < count; i++)
         link_overlapping(form, i + 1);
     for (int i = 0; i < count; i++)
-        if (form[i].leader == i)
+        form[i].is_alone = form[i].is_alone && isl_map_is_injective(form[i].keys) == isl_bool_true;
+    link_parts(form, count);
+    for (int i = 0; i < count; i++)
+        if (form[i].leader == i && !form[i].is_alone)
             form_family(terms, form, count, i);
     for (int i = 0; i < count; i++) {
         isl_map_free(form[i].keys);

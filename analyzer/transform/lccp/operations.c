@@ -50,16 +50,39 @@ static struct linearity linearity(const struct expr *expr)
     return (struct linearity){a.size * b.size, a.is_constant && b.is_constant};
 }
 
+/* Arithmetic on numbers alone, which a compiler works out. A function may be left to the run. */
+static bool is_folded(const struct expr *expr)
+{
+    switch (expr->kind) {
+    case EXPR_INDEX:
+    case EXPR_PARAMETER:
+    case EXPR_REFERENCE:
+    case EXPR_SQRT:
+    case EXPR_EXP:
+    case EXPR_LOG:
+    case EXPR_SIN:
+    case EXPR_COS:
+    case EXPR_POW:
+    case EXPR_LOOKUP:
+    case EXPR_CALL:
+        return false;
+    default:
+        break;
+    }
+    for (int i = expr->operand_count; i-- > 0;) {
+        if (!is_folded(expr->operands[i]))
+            return false;
+    }
+    return true;
+}
+
 enum expr_role expr_role(const struct expr *expr)
 {
     if (expr->kind == EXPR_REFERENCE)
         return EXPR_IS_READ;
     if (linearity(expr).size <= MOST_INDEX_VALUE)
         return EXPR_IS_INDEX_VALUE;
-    while (expr->kind == EXPR_NEGATE || expr->kind == EXPR_CAST)
-        expr = expr->operands[0];
-    return expr->kind == EXPR_INTEGER || expr->kind == EXPR_DECIMAL ? EXPR_IS_LITERAL
-                                                                    : EXPR_IS_OPERATION;
+    return is_folded(expr) ? EXPR_IS_LITERAL : EXPR_IS_OPERATION;
 }
 
 static isl_pw_aff *index_leaf(const struct expr *expr, isl_space *space)

@@ -10,7 +10,7 @@
 enum expr_role {
     EXPR_IS_READ,
     EXPR_IS_INDEX_VALUE, /* quasi-affine in the indices and parameters; small integers too */
-    EXPR_IS_LITERAL,     /* any other number, with its signs and casts */
+    EXPR_IS_LITERAL,     /* any other number, or arithmetic on numbers alone */
     EXPR_IS_OPERATION,
 };
 

@@ -50,14 +50,23 @@ static isl_stat view_read(isl_map *reads, void *context)
     return isl_stat_ok;
 }
 
-/* Equal for equal numbers of one type, and unlike any variable's name. */
+static void print_literal(FILE *out, const struct expr *expr)
+{
+    fprintf(out, "(%d %d %a %" PRId64, expr->kind, expr->type, expr->decimal, expr->integer);
+    for (int i = 0; i < expr->operand_count; i++)
+        print_literal(out, expr->operands[i]);
+    fputc(')', out);
+}
+
+/* Equal for the same arithmetic on equal numbers, and unlike any variable's name. */
 static const char *literal_name(struct arena *arena, const struct expr *expr)
 {
-    const char *type = type_facts[expr->type].name;
-    if (expr->operand_count == 0)
-        return arena_format(arena, "%a %" PRId64 " %s", expr->decimal, expr->integer, type);
-    return arena_format(arena, "%s(%s)", expr->kind == EXPR_NEGATE ? "-" : type,
-                        literal_name(arena, expr->operands[0]));
+    struct memo memo;
+    print_literal(memo_open(&memo), expr);
+    char *text = memo_close(&memo);
+    const char *name = arena_format(arena, "%s", text);
+    free(text);
+    return name;
 }
 
 static void view_leaf(struct builder *builder, struct term *term, enum expr_role role)
