@@ -115,13 +115,12 @@ void chart_time(struct page *page, json_object *target)
     };
     EACH_PLOTTED (mapping, target) {
         json_object *time = tree_at(mapping.it, "time_estimate");
-        double load = 100 * real_at(time, "bus_load");
         if (!time)
             continue;
         items[bars.count++] = (struct bar){
             text_at(mapping.it, "name"),
-            arena_format(page->arena, "%s, bus load %s%.0f%%", shown_seconds(page, time, "seconds"),
-                         load > 0 && load < 1 ? "<" : "", load > 0 ? fmax(load, 1) : 0),
+            arena_format(page->arena, "%s, bus load %.0f%%", shown_seconds(page, time, "seconds"),
+                         ceil(100 * real_at(time, "bus_load"))),
             .parts = {real_at(time, "computing_seconds"), real_at(time, "bus_seconds"),
                       real_at(time, "host_link_seconds")},
         };

@@ -1,0 +1,45 @@
+"""Random models from end to end. `PARE_SWEEP=1` runs 5,000 and 300 of them, in place of a slice."""
+
+import pytest
+from support.cases import differences
+from support.generated import SWEEP, Generated
+from support.program import settings
+from support.random_models import SHARING, random_model, write_inputs
+
+FIRST = 100_000  # past the seeds of the other tests
+BACKENDS = ["c"] * 4 + ["bus", "mpi", "bus", "opencl"]
+
+
+def seeds(slice_count, sweep_count):
+    return range(FIRST, FIRST + (sweep_count if SWEEP else slice_count))
+
+
+def drawn(seed, **options):
+    """Every third model may use what processors share, and most have their largest sizes."""
+    model = random_model(seed, mappings=1, sharing=() if seed % 3 else SHARING, **options)
+    return model, model.sizes[min(seed % 5, 2)]
+
+
+@pytest.mark.parametrize("seed", seeds(30, 5000))
+def test_analyze_agrees_with_simulate(released, tmp_path, seed):
+    model, sizes = drawn(seed)
+    choices = [model.write(tmp_path), *settings(sizes)]
+    analyzed = released.json("analyze", *choices, "--effort", 0)
+    assert differences(analyzed, released.json("simulate", *choices)) == []
+
+
+@pytest.mark.parametrize("seed", seeds(8, 300))
+def test_the_program_after_lccp_agrees_with_eval(released, tmp_path, seed):
+    backend = BACKENDS[seed % len(BACKENDS)]
+    model, sizes = drawn(seed, library=backend != "opencl")
+    original, changed = model.write(tmp_path), tmp_path / "once.yaml"
+    released.run("lccp", original, *settings(sizes), "-o", changed)
+    inputs = tmp_path / "in.txt"
+    write_inputs(inputs, original, sizes, seed)
+    expected = released.run("eval", original, *settings(sizes), "--inputs", inputs, status=None)
+    program = Generated(released, tmp_path, changed, "m1", backend, sizes)
+    outputs, said = program.run("CFLAGS=-O0", succeeds=expected.returncode == 0)
+    if expected.returncode == 0:
+        assert outputs == expected.stdout
+    else:
+        assert "division by zero" in expected.stderr and "division by zero" in said
