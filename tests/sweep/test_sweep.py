@@ -23,7 +23,7 @@ def drawn(seed, **options):
 @pytest.mark.parametrize("seed", seeds(30, 5000))
 def test_analyze_agrees_with_simulate(released, tmp_path, seed):
     model, sizes = drawn(seed)
-    choices = [model.write(tmp_path), *settings(sizes)]
+    choices = [model.write(tmp_path), *settings(sizes), "--timeout", 500]
     analyzed = released.json("analyze", *choices, "--effort", 0)
     assert differences(analyzed, released.json("simulate", *choices)) == []
 
