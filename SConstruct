@@ -1,20 +1,34 @@
 """Builds pare. `./dev` calls this with the libraries of environment.yml in .env/run.
 
-Targets: pare (the default), tools, tests, and sanitized (all three under ASan and UBSan).
+Targets: pare (the default), library, tools, tests, sanitized (those under ASan and UBSan), install
+and dist.
 Variables: strict=yes makes warnings errors, libraries=PREFIX takes the libraries from elsewhere.
+docs/install.md has those of install.
 """
 
 import os
+import subprocess
 from pathlib import Path
 
 from SCons.Node import Node
-from SCons.Script import ARGUMENTS, Alias, Default, Environment, SConsignFile
+from SCons.Script import (
+    ARGUMENTS,
+    Alias,
+    AlwaysBuild,
+    Default,
+    Environment,
+    GetLaunchDir,
+    SConsignFile,
+)
+
+from release import tree
 
 WARNINGS = (
     "-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes "
     "-Wformat=2 -Wundef -Wvla -Wwrite-strings -Wpointer-arith"
 ).split()
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+LIBRARIES = Path(ARGUMENTS.get("libraries", ".env/run")).absolute()
 
 
 def files(folder: str, pattern: str) -> list[str]:
@@ -35,18 +49,18 @@ def embed(target: list[Node], source: list[Node], env: Environment) -> None:
 
 def base_environment() -> Environment:
     # The flags are written out because barvinok.pc would add -DNDEBUG and hide warnings.
-    prefix = Path(ARGUMENTS.get("libraries", ".env/run")).absolute()
     env = Environment(
         ENV=os.environ,
-        tools=["cc", "link", "ar"],
+        tools=["cc", "gnulink", "ar"],
         CC=os.environ.get("CC", "cc"),
-        CFLAGS=["-std=c11", "-g", "-ffp-contract=off", "-isystem", str(prefix / "include")],
+        CFLAGS=["-std=c11", "-g", "-ffp-contract=off", "-isystem", str(LIBRARIES / "include")],
         CPPDEFINES=["_GNU_SOURCE"],
         CPPPATH=["#analyzer", "#include", "#tests"],
-        LIBPATH=[str(prefix / "lib")],
+        LIBPATH=[str(LIBRARIES / "lib")],
         LIBS=["barvinok", "isl", "polylibgmp", "gmp", "yaml", "json-c", "md", "m", "dl"],
         # An RPATH, unlike a RUNPATH, wins over an LD_LIBRARY_PATH with another isl in it.
-        LINKFLAGS=[f"-Wl,-rpath,{prefix / 'lib'}", "-Wl,--disable-new-dtags"],
+        LINKFLAGS=["-Wl,--disable-new-dtags"],
+        RPATH=[str(LIBRARIES / "lib")],
     )
     # Otherwise a function of ours would replace a library's of the same name, such as count_points.
     env.Append(CFLAGS=["-fvisibility=hidden"])
@@ -54,8 +68,20 @@ def base_environment() -> Environment:
     return env
 
 
+def shared_library(env: Environment, folder: str, sources: list[str]) -> list[Node]:
+    """Declares libpare, which needs only the C library because it runs the program."""
+    exports = "analyzer/library/exports.map"
+    env = env.Clone(LIBS=[], RPATH=[])
+    env.Append(
+        CFLAGS=["-fPIC", "-fvisibility=default"],
+        LINKFLAGS=["-shared", f"-Wl,-soname,{tree.SONAME}", f"-Wl,--version-script={exports}"],
+    )
+    objects = [env.Object(f"{folder}/objects/{name[:-2]}.o", name) for name in sources]
+    return list(env.Depends(env.Program(f"{folder}/{tree.SONAME}", objects), exports))
+
+
 def variant(env: Environment, folder: str, embedded: list[Node]) -> dict[str, list[Node]]:
-    """Declares the program, the tools and the unit tests under `folder`."""
+    """Declares the program, the library, the tools and the unit tests under `folder`."""
 
     def objects(sources: list[str]) -> list[Node]:
         return [env.Object(f"{folder}/objects/{name[:-2]}.o", name)[0] for name in sources]
@@ -71,26 +97,59 @@ def variant(env: Environment, folder: str, embedded: list[Node]) -> dict[str, li
         ]
 
     cli = files("analyzer/cli", "*.c")
-    library = objects([name for name in files("analyzer", "*.c") if name not in cli])
+    libpare = files("analyzer/library", "*.c")
+    library = objects([name for name in files("analyzer", "*.c") if name not in cli + libpare])
     library += env.Object(f"{folder}/objects/embedded.o", embedded)
     core = list(env.StaticLibrary(f"{folder}/pare", library))
     support = objects(files("tests/support", "*.c"))
     return {
         "pare": list(env.Program(f"{folder}/pare", objects(cli) + core)),
+        "library": shared_library(env, folder, libpare),
         "tools": programs(files("bench/tools", "*.c"), "tools", [], []),
         "tests": programs(files("tests/unit", "test_*.c"), "tests", support, ["cmocka"]),
     }
 
 
+def movable_program(env: Environment, program: Node) -> list[Node]:
+    """Links the program again, to look for its libraries in lib/pare beside its own folder."""
+    rpath = env.Literal("\\$$ORIGIN/../lib/pare")
+    return list(env.Program("build/movable/pare", program.sources, RPATH=[rpath]))
+
+
+def installed_files(source: list[Node], is_bundled: bool) -> tree.Tree:
+    built, library, movable = (Path(str(node)) for node in source)
+    if not is_bundled:
+        return tree.own_files(built, built, library)
+    return tree.library_files(built, LIBRARIES) | tree.own_files(built, movable, library)
+
+
+def install(target: list[Node], source: list[Node], env: Environment) -> None:
+    launch = Path(GetLaunchDir())
+    prefix = launch / Path(ARGUMENTS.get("PREFIX", "/usr/local")).expanduser()
+    if stage := ARGUMENTS.get("DESTDIR", os.environ.get("DESTDIR")):
+        prefix = launch / Path(stage).expanduser() / prefix.relative_to("/")
+    tree.install(installed_files(source, ARGUMENTS.get("bundle") != "no"), prefix)
+    print(f"Installed {prefix / 'bin/pare'}")
+
+
+def dist(target: list[Node], source: list[Node], env: Environment) -> None:
+    version = subprocess.check_output([str(source[0]), "--version"], text=True).split()[1]
+    print(f"Wrote {tree.archive(installed_files(source, True), version, Path('dist'))}")
+
+
 SConsignFile("build/.sconsign")
 base = base_environment()
-to_embed = files("analyzer", "*.css") + files("targets", "*")
+to_embed = files("analyzer", "*.css") + files("analyzer", "*.yaml")
+to_embed = sorted(to_embed + files("schemas", "*.json") + files("targets", "*"))
 embedded_c = base.Command("build/embedded.c", to_embed, embed)
 
 release = base.Clone()
 release.Append(CFLAGS=["-O2"])
-for alias, nodes in variant(release, "build", embedded_c).items():
+released = variant(release, "build", embedded_c)
+for alias, nodes in released.items():
     Alias(alias, nodes)
+shipped = released["pare"] + released["library"] + movable_program(release, released["pare"][0])
+AlwaysBuild(Alias("install", shipped, install), Alias("dist", shipped, dist))
 
 sanitized = base.Clone()
 sanitized.Append(CFLAGS=["-O1", "-fno-omit-frame-pointer", *SANITIZERS], LINKFLAGS=SANITIZERS)

@@ -16,3 +16,8 @@ dependencies:
   - opencl-headers
   # What runs the shards of a search.
   - parallel
+  # What builds the conda package, and tries an installation.
+  - rattler-build=0.63
+  - pkg-config
+  - fish
+  - zsh

@@ -26,8 +26,8 @@ static json_object *json_audit(void)
     return audit;
 }
 
-static void print_json(const struct model *model, const struct analysis *analyses, bool is_audited,
-                       FILE *out)
+static json_object *json_analyses(const struct model *model, const struct analysis *analyses,
+                                  bool is_audited)
 {
     json_object *mappings = json_object_new_array();
     for (int i = 0; i < model->mapping_count; i++)
@@ -36,7 +36,7 @@ static void print_json(const struct model *model, const struct analysis *analyse
     json_object_object_add(report, "mappings", mappings);
     if (is_audited)
         json_object_object_add(report, "polylib", json_audit());
-    json_print(report, out);
+    return report;
 }
 
 static void report_missing(struct invocation *call, const struct analysis *analysis)
@@ -101,7 +101,7 @@ static enum pare_status run(struct invocation *call)
             &call->diagnostics, NOWHERE,
             "barvinok miscounted a set, so no figure can be trusted; please report this model");
     else if (call->json)
-        print_json(model, analyses, is_audited, call->out);
+        answer_json(call, json_analyses(model, analyses, is_audited));
     else
         print_text(model, analyses, options.has_geometry, is_audited, call->out);
     for (int i = 0; i < model->mapping_count; i++)

@@ -2,7 +2,6 @@
 #include "cli/command.h"
 #include "model/quantity.h"
 #include "report/budget.h"
-#include "report/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -99,7 +98,7 @@ static enum pare_status assess(struct invocation *call, const struct request *re
         assessments_find(request->setups, request->setup_count, request->questions, &call->limits,
                          &call->diagnostics);
     if (call->json)
-        json_print(budget_json(call->model, &all), call->out);
+        answer_json(call, budget_json(call->model, &all));
     else
         budget_print(&all, call->out);
     bool passes = true;

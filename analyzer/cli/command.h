@@ -5,6 +5,8 @@
 #include "base/workers.h"
 #include "model/model.h"
 
+#include <json-c/json_types.h>
+
 struct option_spec {
     const char *name;  /* "--target" */
     const char *value; /* what the help calls its value; NULL for a flag */
@@ -31,6 +33,7 @@ struct command {
     bool reads_model;
     bool loads_model_itself; /* and so is given only the path */
     const char *operand;     /* what the help calls the one file of a command that reads no model */
+    const char *default_operand;       /* NULL if it must be given */
     const char *second_operand;        /* the same for another file; may be NULL */
     int default_seconds;               /* of --timeout; 0 for the usual */
     bool catches_interrupts;           /* see base/workers.h */
@@ -46,7 +49,9 @@ struct invocation {
     isl_ctx *ctx;
     const char *model_path; /* or the operand */
     const char *second_path;
-    struct model *model; /* checked, with the sizes and mappings asked for */
+    const char *model_name; /* what messages call that path; NULL unless the library called */
+    FILE *fields;           /* see library/protocol.h; likewise */
+    struct model *model;    /* checked, with the sizes and mappings asked for */
     bool json;
     FILE *out; /* for results, which reach standard output only if the command runs to its end */
 
@@ -60,9 +65,13 @@ const char *option_value(const struct invocation *call, const char *name, int nt
 /* All values of a repeatable option. The caller frees the array. */
 const char **option_values(const struct invocation *call, const char *name, int *count);
 
+/* Prints the result as JSON and frees it. The library gets its values too. */
+void answer_json(struct invocation *call, json_object *answer);
+
 /* Gives false after a message if the model has no mappings. */
 bool require_mappings(struct invocation *call);
 
+extern const struct command init_command;
 extern const struct command analyze_command;
 extern const struct command simulate_command;
 extern const struct command eval_command;

@@ -1,8 +1,12 @@
 /* Picks the command, and runs it in a child process under the limits on time and memory. */
 #include "base/effort.h"
+#include "base/files.h"
 #include "base/suggest.h"
 #include "cli/options.h"
+#include "cli/serve.h"
 #include "count/count.h"
+#include "library/protocol.h"
+#include "model/document.h"
 #include "transform/lccp/lccp.h"
 
 #include <errno.h>
@@ -12,10 +16,13 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &analyze_command,  &simulate_command, &eval_command,      &check_command,     &targets_command,
-    &generate_command, &lccp_command,     &calibrate_command, &schedules_command, &explore_command,
-    &import_command,   &report_command,   &diff_command,
+    &init_command,    &analyze_command,  &simulate_command, &eval_command,      &check_command,
+    &targets_command, &generate_command, &lccp_command,     &calibrate_command, &schedules_command,
+    &explore_command, &import_command,   &report_command,   &diff_command,
 };
+
+static const struct command *const library_commands[] = {&load_command, &formula_command,
+                                                         &analyze_command, &check_command};
 
 static void print_overview(FILE *out)
 {
@@ -27,20 +34,22 @@ static void print_overview(FILE *out)
         fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'pare COMMAND --help' describes one, and 'pare --version' gives the version.\n"
           "Exit status: 0 done, 1 a budget is exceeded, 2 bad input, 3 a limit was reached.\n\n"
-          "Example:\n  pare analyze models/gauss.yaml --set N=1000\n",
+          "Example:\n  pare init\n  pare analyze model.yaml --set N=1000\n",
           out);
 }
 
-static const struct command *find_command(const char *name, struct diagnostics *diagnostics)
+static const struct command *find_command(struct invocation *call, const char *name)
 {
+    const struct command *const *known = call->fields ? library_commands : commands;
+    size_t count = call->fields ? COUNT_OF(library_commands) : COUNT_OF(commands);
     const char *names[COUNT_OF(commands)];
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        names[i] = commands[i]->name;
+    for (size_t i = 0; i < count; i++) {
+        names[i] = known[i]->name;
         if (strcmp(name, names[i]) == 0)
-            return commands[i];
+            return known[i];
     }
-    report_error(diagnostics, NOWHERE, "there is no command '%s'", name);
-    suggest_name(diagnostics, name, names, COUNT_OF(commands));
+    report_error(&call->diagnostics, NOWHERE, "there is no command '%s'", name);
+    suggest_name(&call->diagnostics, name, names, count);
     return NULL;
 }
 
@@ -52,6 +61,23 @@ const char **option_values(const struct invocation *call, const char *name, int 
     return values;
 }
 
+static struct model *read_model(struct invocation *call, const struct model_choices *choices)
+{
+    if (!call->model_name)
+        return model_load(call->ctx, call->model_path, choices, &call->diagnostics);
+    struct arena arena = {0};
+    struct model *model = NULL;
+    const struct source *source =
+        source_read(call->model_path, MOST_DOCUMENT_BYTES, &arena, &call->diagnostics);
+    if (source) {
+        struct source named = *source;
+        named.path = call->model_name;
+        model = model_parse(call->ctx, &named, choices, &call->diagnostics);
+    }
+    arena_free(&arena);
+    return model;
+}
+
 static struct model *load_model(struct invocation *call)
 {
     struct model_choices choices = {0};
@@ -59,7 +85,7 @@ static struct model *load_model(struct invocation *call)
     const char **mappings = option_values(call, "--mapping", &choices.mapping_count);
     choices.settings = settings;
     choices.mappings = mappings;
-    struct model *model = model_load(call->ctx, call->model_path, &choices, &call->diagnostics);
+    struct model *model = read_model(call, &choices);
     free(settings);
     free(mappings);
     if (!model || !option_value(call, "--lccp", 0))
@@ -103,12 +129,24 @@ static int run_command(void *context)
     if (call->model)
         model_free(call->model);
     isl_ctx_free(call->ctx);
-    return (int)(call->diagnostics.errors ? call->diagnostics.status : status);
+    status = call->diagnostics.errors ? call->diagnostics.status : status;
+    serve_end(call, (int)status);
+    return (int)status;
+}
+
+/* A parent's choices survive exec, and these would hide how workers end or keep them running. */
+static void restore_signals(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGCHLD, SIG_DFL);
 }
 
 static int run_within_limits(struct invocation *call)
 {
     int status = PARE_OK;
+    restore_signals();
     effort_start();
     if (call->command->catches_interrupts)
         interrupts_catch();
@@ -121,12 +159,32 @@ static int run_within_limits(struct invocation *call)
     return PARE_LIMIT;
 }
 
+/* `words` starts with the command's name. */
+static int obey(struct invocation *call, int count, char **words)
+{
+    int status = PARE_OK;
+    call->command = find_command(call, words[0]);
+    if (!call->command || !options_read(call, count - 1, words + 1)) {
+        status = PARE_BAD_INPUT;
+        serve_end(call, status);
+    } else if (option_value(call, "--help", 0)) {
+        options_print_help(call->command, stdout);
+    } else {
+        status = run_within_limits(call);
+    }
+    free(call->given);
+    return status;
+}
+
 int main(int count, char **words)
 {
+    struct invocation call = {.diagnostics = {.out = stderr}};
     if (count < 2) {
         print_overview(stderr);
         return PARE_BAD_INPUT;
     }
+    if (count > 2 && !strcmp(words[1], "help"))
+        return obey(&call, 2, (char *[]){words[2], (char[]){"--help"}});
     if (!strcmp(words[1], "--help") || !strcmp(words[1], "-h") || !strcmp(words[1], "help")) {
         print_overview(stdout);
         return PARE_OK;
@@ -135,15 +193,9 @@ int main(int count, char **words)
         puts("pare " PARE_VERSION);
         return PARE_OK;
     }
-    struct invocation call = {.diagnostics = {.out = stderr}};
-    int status = PARE_OK;
-    call.command = find_command(words[1], &call.diagnostics);
-    if (!call.command || !options_read(&call, count - 2, words + 2))
-        status = PARE_BAD_INPUT;
-    else if (option_value(&call, "--help", 0))
-        options_print_help(call.command, stdout);
-    else
-        status = run_within_limits(&call);
-    free(call.given);
-    return status;
+    if (strcmp(words[1], FOR_LIBRARY) != 0)
+        return obey(&call, count - 1, words + 1);
+    if (!serve_begin(&call, count - 1, words + 1))
+        return PARE_BAD_INPUT;
+    return obey(&call, count - 1 - SERVE_WORDS, words + 1 + SERVE_WORDS);
 }

@@ -56,7 +56,7 @@ void options_print_help(const struct command *command, FILE *out)
     size_t count = list_options(command, specs);
     fprintf(out, "Usage: pare %s", command->name);
     if (operand_name(command))
-        fprintf(out, " %s", operand_name(command));
+        fprintf(out, command->default_operand ? " [%s]" : " %s", operand_name(command));
     if (command->second_operand)
         fprintf(out, " %s", command->second_operand);
     for (size_t i = 0; i < count; i++) {
@@ -84,10 +84,11 @@ const char *option_value(const struct invocation *call, const char *name, int nt
     return NULL;
 }
 
-/* Whether a value touches a one-letter option that repeats, as in a compiler's -DN=4. */
+/* Whether a value touches a one-letter option, as in -j4 or a compiler's -DN=4. */
 static bool touches_value(const struct option_spec *spec, const char *word)
 {
-    return spec->repeats && spec->alias && strncmp(word, spec->alias, 2) == 0 && word[2];
+    return spec->value && spec->alias && strncmp(word, spec->alias, 2) == 0 && word[2] &&
+           word[2] != '=';
 }
 
 static const struct option_spec *find_option(struct invocation *call, const char *word)
@@ -219,8 +220,14 @@ static void check_required(struct invocation *call)
 
 bool options_read(struct invocation *call, int count, char **words)
 {
+    bool has_options = true;
     for (int at = 0; at < count;) {
-        bool is_option = words[at][0] == '-' && words[at][1];
+        bool is_option = has_options && words[at][0] == '-' && words[at][1];
+        if (is_option && strcmp(words[at], "--") == 0) {
+            has_options = false;
+            at++;
+            continue;
+        }
         int taken = is_option ? read_option(call, words + at) : read_operand(call, words[at]);
         if (!taken)
             return false;
@@ -228,6 +235,8 @@ bool options_read(struct invocation *call, int count, char **words)
     }
     if (option_value(call, "--help", 0))
         return true;
+    if (!call->model_path)
+        call->model_path = call->command->default_operand;
     check_required(call);
     read_limits(call);
     call->json = option_value(call, "--json", 0) != NULL;

@@ -1,0 +1,1 @@
+"""What `scons install` and `scons dist` run."""

@@ -1,0 +1,40 @@
+# docs/install.md has the command that builds this.
+package:
+  name: pare
+  version: 0.1.0
+
+source:
+  path: ../..
+
+build:
+  script: scons -Q -j "$CPU_COUNT" install "PREFIX=$PREFIX" "libraries=$PREFIX" bundle=no
+
+requirements:
+  build:
+    - ${{ compiler('c') }}
+    - ${{ stdlib('c') }}
+    - scons 4.*
+  host:
+    - barvinok 0.41.7.*
+    - gmp
+    - isl 0.26.*
+    - json-c 0.18.*
+    - libmd 1.1.*
+    - yaml 0.2.*
+  run:
+    - barvinok 0.41.7.*
+    - isl 0.26.*
+    - libmd 1.1.*
+
+tests:
+  - script:
+      - pare init
+      - pare check model.yaml --target can
+
+about:
+  summary: Exact memory and bus traffic of mapped loop nests
+  # The source is under MIT, and the program links barvinok and PolyLib.
+  license: MIT AND GPL-3.0-or-later
+  license_file:
+    - LICENSE
+    - release/GPL-3.0.txt

@@ -1,0 +1,87 @@
+"""Each way to get pare gives one that works outside the checkout."""
+
+import os
+import shutil
+import tarfile
+
+import pytest
+import yaml
+from install_support import assert_self_contained, assert_works, run
+from support.generated import HAS_ALL_TOOLS
+from support.program import ROOT
+
+RECIPE = ROOT / "release" / "conda" / "recipe.yaml"
+
+builds_afresh = pytest.mark.skipif(
+    not HAS_ALL_TOOLS, reason="this builds pare afresh, which takes minutes: set PARE_ALL_TOOLS=1"
+)
+
+
+def test_installation(prefix, tmp_path):
+    assert_self_contained(prefix)
+    assert_works(prefix, tmp_path / "work")
+
+
+def test_no_installed_file_names_the_checkout(prefix):
+    files = [path for path in prefix.rglob("*") if path.is_file()]
+    assert len(files) > 50
+    assert [path for path in files if f"{ROOT}/.env".encode() in path.read_bytes()] == []
+
+
+def test_prefix_that_cannot_be_written(tmp_path):
+    (tmp_path / "file").write_text("mine")
+    result = run(ROOT / "dev", "install", f"PREFIX={tmp_path}/file", status=2)
+    assert "Not a directory" in result.stderr and "Traceback" not in result.stderr
+    assert (tmp_path / "file").read_text() == "mine"
+
+
+def test_bundle(released, tmp_path):
+    name = f"pare-{released.run('--version').stdout.split()[1]}-linux-{os.uname().machine}"
+    run(ROOT / "dev", "dist")
+    with tarfile.open(ROOT / "dist" / f"{name}.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    bundle = (tmp_path / name).rename(tmp_path / "any folder")
+    assert_self_contained(bundle)
+    assert_works(bundle, tmp_path / "work")
+
+    (tmp_path / "link").symlink_to(bundle / "bin" / "pare")
+    assert "epiphany" in run(tmp_path / "link", "targets", env={}).stdout
+    shared = bundle / "share" / "pare"
+    for folder in ("models", "targets"):
+        assert {path.name for path in (shared / folder).iterdir()} == {
+            path.name for path in (ROOT / folder).glob("*.yaml")
+        }
+    packages = [path for path in (shared / "licences").iterdir() if path.is_dir()]
+    assert {"pare", "barvinok", "isl", "gmp", "ntl", "yaml"} <= {path.name for path in packages}
+    assert all(any(path.is_file() for path in package.iterdir()) for package in packages)
+
+
+def test_recipe_has_the_versions_of_the_build(released):
+    recipe = yaml.safe_load(RECIPE.read_text())
+    assert recipe["package"]["version"] == released.run("--version").stdout.split()[1]
+    needs = recipe["requirements"]["build"] + recipe["requirements"]["host"]
+    for package in yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]:
+        assert package.startswith("cmocka") or package.replace("=", " ") + ".*" in needs
+
+
+@builds_afresh
+def test_clone(tmp_path):
+    """Of the last commit. The installation outlives the clone."""
+    clone = tmp_path / "a clone"
+    run("git", "clone", "--quiet", ROOT.as_uri(), clone)
+    assert "epiphany" in run(clone / "dev", "run", "targets", cwd=tmp_path).stdout
+    run(clone / "dev", "install", "PREFIX=local", cwd=tmp_path)
+    shutil.rmtree(clone)
+    assert_works(tmp_path / "local", tmp_path / "work")
+
+
+@builds_afresh
+def test_conda_package(tmp_path):
+    channel = tmp_path / "channel"
+    run("rattler-build", "build", "-r", RECIPE, "-c", "conda-forge", "--output-dir", channel)
+    client = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))))
+    channels = ["--override-channels", "-c", channel.as_uri(), "-c", "conda-forge"]
+    run(client, "create", "--quiet", "--yes", "-p", tmp_path / "env", *channels, "pare")
+    shutil.rmtree(channel)
+    assert_self_contained(tmp_path / "env")
+    assert_works(tmp_path / "env", tmp_path / "work")
