@@ -1,7 +1,7 @@
 """Builds pare. `./dev` calls this with the libraries of environment.yml in .env/run.
 
-Targets: pare (the default), library, tools, tests, sanitized (those under ASan and UBSan), install
-and dist.
+Targets: pare (the default), library, tools, tests, sanitized (those under ASan and UBSan), install,
+dist and fuzzers.
 Variables: strict=yes makes warnings errors, libraries=PREFIX takes the libraries from elsewhere.
 docs/install.md has those of install.
 """
@@ -18,6 +18,7 @@ from SCons.Script import (
     Default,
     Environment,
     GetLaunchDir,
+    SConscript,
     SConsignFile,
 )
 
@@ -154,5 +155,7 @@ AlwaysBuild(Alias("install", shipped, install), Alias("dist", shipped, dist))
 sanitized = base.Clone()
 sanitized.Append(CFLAGS=["-O1", "-fno-omit-frame-pointer", *SANITIZERS], LINKFLAGS=SANITIZERS)
 Alias("sanitized", list(variant(sanitized, "build/sanitized", embedded_c).values()))
+
+SConscript("tests/fuzz/SConscript", exports=["base", "embedded_c"])
 
 Default("pare")

@@ -11,6 +11,8 @@
 
 /* Whole numbers up to here are exact as doubles, with room to tell a fraction from a rounding. */
 static const double GREATEST = 1e14;
+/* With it, no quotient of two quantities overflows. */
+static const double LEAST = 1e-14;
 
 struct unit {
     const char *name;
@@ -163,8 +165,11 @@ bool quantity_parse(const char *text, enum dimension dimension, const char *name
     if (factor == 0)
         return false;
     number *= factor;
-    if (number > GREATEST) {
-        report_error(diagnostics, place, "'%s' is too large for %s", text, name);
+    if (number > GREATEST || (number > 0 && number < LEAST)) {
+        report_error(diagnostics, place, "'%s' is too %s for %s", text,
+                     number > 1 ? "large" : "small", name);
+        report_remedy(diagnostics, "in bytes, seconds and the like, a quantity is from 10^-14 to "
+                                   "10^14");
         return false;
     }
     if (dimensions[dimension].is_whole) {
