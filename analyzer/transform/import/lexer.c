@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define BLANKS " \t\f\v\r"
 
@@ -145,7 +146,7 @@ static void read_marker(struct lexer *lexer, const char *text)
     else if (strncmp(flags, " 2", 2) == 0 && lexer->headers > 0)
         lexer->headers--;
     if (!lexer->headers)
-        lexer->line = line > 0 ? line : 1;
+        lexer->line = MAX(MIN(line, lexer->line_count), 1);
 }
 
 /* Gives what follows the word, or NULL if `text` does not start with it. */
