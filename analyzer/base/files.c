@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Reads to the end or just past `limit`, whichever comes first: a pipe has no size to ask for. */
@@ -67,6 +68,16 @@ static bool write_and_close(FILE *file, const char *bytes, size_t length)
     return fclose(file) == 0 && written;
 }
 
+struct temporary_name temporary_name(void)
+{
+    /* Containers repeat their process ids. */
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    struct temporary_name name;
+    snprintf(name.text, sizeof name.text, ".pare-%d-%d", (int)getpid(), (int)now.tv_nsec);
+    return name;
+}
+
 /* Writes beside `path` and renames. `old` describes the file that is replaced, if there is one. */
 static bool replace(const char *path, const struct stat *old, const char *bytes, size_t length)
 {
@@ -76,7 +87,7 @@ static bool replace(const char *path, const struct stat *old, const char *bytes,
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
 
-    char *temporary = format("%s.%ld.tmp", path, (long)getpid());
+    char *temporary = format("%.*s%s", (int)(basename(path) - path), path, temporary_name().text);
     FILE *file = fopen(temporary, "wbx");
     bool created = file != NULL;
     if (created && old)
@@ -91,20 +102,37 @@ static bool replace(const char *path, const struct stat *old, const char *bytes,
     return done;
 }
 
+/* Standard output may be a file that is appended to, or that has other text in it. */
+static bool is_standard_output(const struct stat *file)
+{
+    struct stat out;
+    return fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == file->st_dev &&
+           out.st_ino == file->st_ino;
+}
+
+static bool write_over(const char *path, const struct stat *old, const char *bytes, size_t length)
+{
+    if (is_standard_output(old))
+        return (fwrite(bytes, 1, length, stdout) == length && fflush(stdout) == 0) ||
+               errno == EPIPE;
+    if (!S_ISREG(old->st_mode))
+        return write_and_close(fopen(path, "wb"), bytes, length);
+    char *real = realpath(path, NULL); /* so that a link stays a link */
+    bool done = real && access(real, W_OK) == 0 && replace(real, old, bytes, length);
+    free(real);
+    return done;
+}
+
 bool file_write(const char *path, const char *bytes, size_t length, struct diagnostics *diagnostics)
 {
     struct stat old;
-    bool exists = stat(path, &old) == 0;
-    char *real = exists ? realpath(path, NULL) : NULL; /* so that a link stays a link */
-    bool done = exists && !S_ISREG(old.st_mode)
-                    ? write_and_close(fopen(path, "wb"), bytes, length)
-                    : replace(real ? real : path, exists ? &old : NULL, bytes, length);
+    bool done = stat(path, &old) == 0 ? write_over(path, &old, bytes, length)
+                                      : replace(path, NULL, bytes, length);
     if (!done) {
         bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
         (full ? report_limit : report_error)(diagnostics, NOWHERE, "cannot write '%s': %s", path,
                                              strerror(errno));
     }
-    free(real);
     return done;
 }
 

@@ -17,6 +17,13 @@ const struct source *source_read(const char *path, size_t limit, struct arena *a
 bool file_write(const char *path, const char *bytes, size_t length,
                 struct diagnostics *diagnostics);
 
+/* A name for a file that is being written, which no earlier run can have left behind. */
+struct temporary_name {
+    char text[32];
+};
+
+struct temporary_name temporary_name(void);
+
 /* Whether both name one regular file. Either may be NULL. */
 bool is_same_file(const char *path, const char *other);
 

@@ -73,6 +73,8 @@ static enum outcome reap(const struct worker *worker, int highest, int *exit_sta
     close(worker->pipe);
     while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
         continue;
+    if (worker->job)
+        worker->job->was_killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
     if (!WIFEXITED(status))
         return OUTCOME_CRASHED;
     *exit_status = WEXITSTATUS(status);
@@ -111,8 +113,6 @@ static bool start_job(struct worker *worker, struct job *job, const struct limit
     worker->job = job;
     if (worker->pid == 0)
         work(job, worker->pipe);
-    if (worker->pid < 0)
-        job->outcome = OUTCOME_OUT_OF_MEMORY;
     return worker->pid > 0;
 }
 
@@ -160,14 +160,22 @@ struct pool *pool_new(const struct limits *limits)
 
 static void start_queued(struct pool *pool)
 {
-    while (pool->started < pool->count && pool->busy < (size_t)pool->limits->jobs)
-        pool->busy +=
-            start_job(&pool->workers[pool->busy], pool->queue[pool->started++], pool->limits);
+    for (; pool->started < pool->count && pool->busy < (size_t)pool->limits->jobs;
+         pool->started++) {
+        struct job *job = pool->queue[pool->started];
+        if (start_job(&pool->workers[pool->busy], job, pool->limits))
+            pool->busy++;
+        else if (pool->busy > 0)
+            break; /* the system has no process or descriptor to spare until one ends */
+        else
+            job->outcome = OUTCOME_OUT_OF_MEMORY;
+    }
 }
 
 void pool_add(struct pool *pool, struct job *job)
 {
     job->outcome = OUTCOME_OUT_OF_TIME;
+    job->was_killed = false;
     job->answer = allocate(1, 1);
     job->answer_length = 0;
     pool->queue = grow(pool->queue, pool->count, sizeof(struct job *));
@@ -215,7 +223,8 @@ bool shows_progress(const struct limits *limits)
            seconds_now() > limits->deadline - limits->seconds + PROGRESS_AFTER_SECONDS;
 }
 
-void jobs_run(struct job *jobs, size_t count, const struct limits *limits, const char *activity)
+static void run_once(struct job *jobs, size_t count, const struct limits *limits,
+                     const char *activity)
 {
     struct pool *pool = pool_new(limits);
     for (size_t i = 0; i < count; i++)
@@ -231,6 +240,17 @@ void jobs_run(struct job *jobs, size_t count, const struct limits *limits, const
     pool_free(pool);
     if (shown)
         fputs("\r\033[K", stderr);
+}
+
+void jobs_run(struct job *jobs, size_t count, const struct limits *limits, const char *activity)
+{
+    run_once(jobs, count, limits, activity);
+    for (struct job *job = jobs; job < jobs + count; job++) {
+        if (job->was_killed) {
+            free(job->answer);
+            run_once(job, 1, limits, activity);
+        }
+    }
 }
 
 static void note_interrupt(int number)
@@ -256,6 +276,9 @@ enum outcome run_limited(int (*run)(void *context), void *context, const struct 
     enum {
         HIGHEST_STATUS = 3
     };
+    /* A closed pipe or a limit on files makes a write fail, and the command goes on. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     struct worker worker = fork_worker(limits);
     if (worker.pid < 0)
         return OUTCOME_OUT_OF_MEMORY;

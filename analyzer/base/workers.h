@@ -34,7 +34,8 @@ struct job {
     uint64_t work; /* its allowance (see effort.h); 0 for no limit */
 
     enum outcome outcome;
-    char *answer; /* NUL-terminated; the caller frees it */
+    bool was_killed; /* from outside, as when the machine runs short of memory */
+    char *answer;    /* NUL-terminated; the caller frees it */
     size_t answer_length;
 };
 
@@ -43,6 +44,7 @@ double seconds_now(void);
 /*
  * Runs the jobs, starting them in order. It stops them shortly before the deadline, so that the
  * caller still has time to report what the others found. `activity` labels the progress line.
+ * One that was killed runs once more, alone.
  */
 void jobs_run(struct job *jobs, size_t count, const struct limits *limits, const char *activity);
 

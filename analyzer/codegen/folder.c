@@ -23,6 +23,7 @@ struct writer {
     struct diagnostics *diagnostics;
     struct folder wanted; /* the caller's files, and the list */
     struct folder listed; /* the earlier list: names, with checksums as their texts */
+    struct temporary_name staging;
     struct arena arena;
 };
 
@@ -178,7 +179,7 @@ static void remove_folders(char *path, size_t old)
 
 static const char *staged_path(struct writer *writer, size_t file)
 {
-    return arena_format(&writer->arena, "%s/.pare-%ld-%zu", writer->path, (long)getpid(), file);
+    return arena_format(&writer->arena, "%s/%s-%zu", writer->path, writer->staging.text, file);
 }
 
 static bool stage(struct writer *writer, size_t file)
@@ -238,7 +239,7 @@ bool folder_write(const struct folder *folder, const char *path, struct diagnost
         report_error(diagnostics, NOWHERE, "the name of the output folder is empty");
         return false;
     }
-    struct writer writer = {.path = path, .diagnostics = diagnostics};
+    struct writer writer = {.path = path, .diagnostics = diagnostics, .staging = temporary_name()};
     bool done = prepare(&writer, folder) && commit(&writer);
     folder_free(&writer.wanted);
     folder_free(&writer.listed);

@@ -6,9 +6,8 @@ import resource
 import subprocess
 import sys
 
-from support.program import ROOT
-
 from fuzz import seeds
+from support.program import ROOT
 
 # The lengths of the short run, which starts from the seeds alone and so repeats.
 RUNS = {

@@ -1,4 +1,5 @@
-/* What the fuzzers share. Each fuzz_NAME.c defines `fuzz`, and libFuzzer calls it with each input. */
+/* What the fuzzers share. Each fuzz_NAME.c defines `fuzz`, and libFuzzer calls it with each input.
+ */
 #ifndef PARE_FUZZ_HARNESS_H
 #define PARE_FUZZ_HARNESS_H
 
