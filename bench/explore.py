@@ -65,7 +65,11 @@ def written_scores(model: Path, target: str) -> dict[str, Scores]:
         traffic = (entry["traffic"] or {}).get(delivery) or {"bytes": float("inf")}
         estimate = entry["time_estimate"] or {"seconds": float("inf")}
         if entry["fits"]:
-            scores[entry["name"]] = (entry["allocated_bytes"], estimate["seconds"], traffic["bytes"])
+            scores[entry["name"]] = (
+                entry["allocated_bytes"],
+                estimate["seconds"],
+                traffic["bytes"],
+            )
     return scores
 
 

@@ -56,8 +56,7 @@ static bool check_pair(struct loader *loader, const struct variable *input,
 {
     struct diagnostics *diagnostics = loader->diagnostics;
     if (!input->is_input || output->is_input) {
-        report_error(diagnostics, place, "%s is %s",
-                     input->is_input ? output->name : input->name,
+        report_error(diagnostics, place, "%s is %s", input->is_input ? output->name : input->name,
                      input->is_input ? "an input, not an output" : "computed, not an input");
         report_remedy(diagnostics, "write {P: Pn} if the output Pn is the next call's input P");
     } else if (input->is_constant) {

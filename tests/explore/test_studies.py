@@ -89,7 +89,7 @@ def test_csv_has_the_front_and_keeps_names_as_text(pare, tmp_path):
     arguments = [model, "--target", "can", *SMALL]
     rows = list(csv.DictReader(pare.run("explore", *arguments, "--csv").stdout.splitlines()))
     front = search(pare, *arguments)["front"]
-    assert {(row["model"], row["sizes"]) for row in rows} == {("'=1+\"a\",b", "N=12 T=3")}
+    assert {(row["model"], row["sizes"]) for row in rows} == {('\'=1+"a",b', "N=12 T=3")}
     assert [(row["mapping"], float(row["time"])) for row in rows] == [
         (point["name"], point["time"]) for point in front
     ]

@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support.generated import Generated, statistics, write_target
+from support.generated import Generated, statistics
 from support.program import BUILDS, MODELS, Program
+from support.targets import write_target
 
 GAUSS = MODELS / "gauss.yaml"
 HOST = 4
@@ -17,7 +18,7 @@ FAULTY += ["CPPFLAGS=-DPARE_TIMEOUT_MS=1500 -DPARE_RETRY_MS=4"]
 
 
 def faulty_program(folder, payload, size):
-    target = write_target(folder, payload=payload)
+    target = write_target(folder, processors=9, bus={"largest_payload": payload})
     pare = Program(BUILDS["released"])
     program = Generated(pare, folder, GAUSS, "cyclic-2x2", "bus", {"N": size}, target)
     shutil.copy(Path(__file__).with_name("port_faulty.c"), program.folder)

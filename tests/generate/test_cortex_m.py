@@ -5,9 +5,10 @@ import shutil
 import subprocess
 
 import pytest
-from support.generated import HAS_ALL_TOOLS, Generated, bundled_mappings, statistics, write_target
+from support.generated import HAS_ALL_TOOLS, Generated, bundled_mappings, statistics
 from support.program import MODELS
 from support.random_models import random_model
+from support.targets import write_target
 
 pytestmark = pytest.mark.skipif(
     not HAS_ALL_TOOLS and not all(map(shutil.which, ["arm-none-eabi-gcc", "qemu-system-arm"])),
@@ -47,7 +48,7 @@ def test_data_of_bundled_mapping(released, tmp_path, model, mapping, sizes):
 @pytest.mark.parametrize("seed", range(3000, 3010))
 def test_data_of_random_model(released, tmp_path, seed):
     model = random_model(seed, mappings=1).write(tmp_path)
-    target = write_target(tmp_path, processors=16, payload=8 + seed % 5 * 61)
+    target = write_target(tmp_path, processors=16, bus={"largest_payload": 8 + seed % 5 * 61})
     assert_promise_holds(Generated(released, tmp_path, model, "m1", "bus", target=target))
 
 

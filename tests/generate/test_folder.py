@@ -4,8 +4,9 @@ import resource
 import signal
 
 import pytest
-from support.generated import Generated, write_target
+from support.generated import Generated
 from support.program import BUILDS, MODELS, Program
+from support.targets import write_target
 
 GAUSS = MODELS / "gauss.yaml"
 

@@ -13,7 +13,7 @@ BACKENDS = ["bus", "mpi", "opencl"]
 FLAGS = [] if SWEEP else ["CFLAGS=-O0"]
 
 
-def analysed_traffic(program, mapping):
+def folded_figures(program, mapping):
     """Of the mapping as it was folded for the target."""
     folded = re.search(
         r"folded to fit: +(.*), (fold.*)", (program.folder / "README.md").read_text()
@@ -26,7 +26,7 @@ def analysed_traffic(program, mapping):
         "mappings"
     ]
     assert figures["processors"] == program.report["processors"]
-    return {key: figures[key] for key in ("broadcasts", "input_broadcasts")}
+    return figures
 
 
 def assert_close(outputs, expected):
@@ -47,9 +47,8 @@ def assert_agrees(program, mapping):
         assert_close(outputs, expected.stdout)
     else:
         assert outputs == expected.stdout
-    counted = statistics(said)
-    assert counted["results"] == len(outputs.splitlines())
-    assert analysed_traffic(program, mapping).items() <= counted.items()
+    traffic = program.traffic(folded_figures(program, mapping), outputs)
+    assert traffic.items() <= statistics(said).items()
 
 
 def bundled_cases():

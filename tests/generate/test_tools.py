@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.generated import HAS_ALL_TOOLS, Generated, statistics, system_path, write_target
+from support.generated import HAS_ALL_TOOLS, Generated, statistics, system_path
 from support.program import MODELS
+from support.targets import write_target
 
 GAUSS = MODELS / "gauss.yaml"
 MATMUL = MODELS / "matmul.yaml"
@@ -50,7 +51,7 @@ def test_opencl_keeps_buffers_on_chip(released, tmp_path, environment):
 
 
 def test_opencl_refuses_a_device_with_too_little_local_memory(released, tmp_path):
-    target = write_target(tmp_path, memory="1 GiB")
+    target = write_target(tmp_path, processors=9)
     sizes = {"N": 3_000_000}
     model = tmp_path / "model.yaml"
     model.write_text(

@@ -3,8 +3,9 @@
 import itertools
 
 from support.cases import differences
-from support.generated import Generated, write_target
+from support.generated import Generated
 from support.program import settings
+from support.targets import write_target
 
 
 def write(folder, text, name="model.yaml"):

@@ -39,7 +39,9 @@ def test_fixed(pare, tmp_path, stride):
 
 def test_a_study_sweeps_a_fixed_value(released, tmp_path):
     write(tmp_path, STRIDED)
-    study = write(tmp_path, "models: [model.yaml]\ntargets: [can-fd]\nsizes: {T: [1, 3]}\n", "s.yaml")
+    study = write(
+        tmp_path, "models: [model.yaml]\ntargets: [can-fd]\nsizes: {T: [1, 3]}\n", "s.yaml"
+    )
     lines = released.run("explore", study, "--csv", "--effort", 0.1).stdout.splitlines()[1:]
     assert {line.split(",")[1] for line in lines} == {"N=6 T=1 LOW=-3", "N=6 T=3 LOW=-3"}
 
@@ -163,7 +165,9 @@ def test_tables_and_functions_in_programs(released, tmp_path, backend):
 def test_a_function_costs_its_cycles(released, tmp_path):
     def seconds(cycles):
         path = write(tmp_path, CURVE.replace("cycles: 1000", f"cycles: {cycles}"))
-        return released.json("check", path, "--target", "can-fd")["mappings"][0]["time_estimate"]["computing_seconds"]
+        return released.json("check", path, "--target", "can-fd")["mappings"][0]["time_estimate"][
+            "computing_seconds"
+        ]
 
     assert seconds(171000) - seconds(1000) == pytest.approx(8 * 170000 / 170e6)
 

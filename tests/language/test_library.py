@@ -31,7 +31,9 @@ def dominant(name, rows, columns):
 
 
 def product(out, left, right, i, j):
-    return sum(out.get((left, i, k), left == "L" and i == k) * out.get((right, k, j), 0) for k in range(5))
+    return sum(
+        out.get((left, i, k), left == "L" and i == k) * out.get((right, k, j), 0) for k in range(5)
+    )
 
 
 def clamp(value, least, most):
@@ -63,7 +65,9 @@ def test_trisolve(run):
 def test_fir(run):
     x, w = integers("x", -32768, 32767, range(9)), integers("w", -16000, 16000, range(4))
     sums = [sum(w["w", k] * x.get(("x", n - k), 0) for k in range(4)) for n in range(9)]
-    assert list(run("fir", x | w, N=9, K=4).values()) == [clamp(s >> 15, -32768, 32767) for s in sums]
+    assert list(run("fir", x | w, N=9, K=4).values()) == [
+        clamp(s >> 15, -32768, 32767) for s in sums
+    ]
 
 
 def test_edges(run):

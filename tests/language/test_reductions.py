@@ -53,7 +53,12 @@ def test_random_reductions(released, tmp_path, seed):
     identity, step = STEPS[sign]
     for size in (1, 2, 5):
         # Of such different sizes that another order would round differently.
-        x = table("x", lambda *_: rng.uniform(-1, 1) * 10 ** rng.randint(-8, 8), range(size), range(size + 2))
+        x = table(
+            "x",
+            lambda *_: rng.uniform(-1, 1) * 10 ** rng.randint(-8, 8),
+            range(size),
+            range(size + 2),
+        )
         expected = {}
         for i in range(size):
             total = x["x", i, 0] + (i - 1) if has_start else identity
@@ -125,7 +130,9 @@ def test_figures_are_those_of_the_file(pare, tmp_path):
 
 
 def test_a_key_for_the_result_alone(pare, tmp_path):
-    text = PRODUCT.replace("C[i,j,k]: [i+j+k]", "C[i,j]: [0]").replace("C[i,j,k]: [k]", "C[i,j]: [i]")
+    text = PRODUCT.replace("C[i,j,k]: [i+j+k]", "C[i,j]: [0]").replace(
+        "C[i,j,k]: [k]", "C[i,j]: [i]"
+    )
     found = figures(pare, write(tmp_path, text))
     assert (found["steps"], found["broadcasts"]) == (3 + 5, 6)
 

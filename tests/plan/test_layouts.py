@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support.generated import SWEEP, write_target
+from support.generated import SWEEP
 from support.program import MODELS, settings
 from support.random_models import random_model
+from support.targets import write_target
 
 OWN_MODELS = Path(__file__).parent / "models"
 

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support.generated import SWEEP, Generated, bundled_mappings, statistics, write_target
+from support.generated import SWEEP, Generated, bundled_mappings, statistics
 from support.program import MODELS
 from support.random_models import random_model, write_inputs
+from support.targets import write_target
 
 OWN_MODELS = Path(__file__).parent / "models"
 # ASan cannot see an index that strays from one buffer into the next, but the bounds check can.
@@ -37,10 +38,7 @@ def assert_agrees(program, mapping, flags=SANITIZED):
     assert outputs == expected.stdout
     choices = [program.model, "--mapping", mapping, *program.sizes]
     (figures,) = program.pare.json("simulate", *choices)["mappings"]
-    counted = statistics(said)
-    assert counted["results"] == len(outputs.splitlines())
-    for key in ("broadcasts", "input_broadcasts"):
-        assert counted[key] == figures[key]
+    assert program.traffic(figures, outputs).items() <= statistics(said).items()
 
 
 def known_cases():

@@ -56,12 +56,12 @@ def check_profile(entry, text, sizes):
         assert variable["bytes"] == [parts[fullest, step, name] for step in timeline["steps"]]
     for variable in entry["lifetimes"]:
         drawn = {
-            (fullest, step, (variable["name"], tuple(element)))
+            (fullest, step, (variable["name"], *element))
             for element, first, last in variable["values"]
             for step in range(first, last + 1)
         }
         own = {each for each in holdings if (each[0], each[2][0]) == (fullest, variable["name"])}
-        assert drawn <= own if variable["sampled"] else drawn == own
+        assert drawn - own == set() and (variable["sampled"] or own - drawn == set())
 
 
 def only_mapping(pare, folder, text, sizes):
@@ -106,6 +106,6 @@ def test_size_1200000_is_small_and_shows_the_true_peak(released):
     curves = [variable["bytes"] for variable in entry["timeline"]["variables"]]
     assert max(map(sum, zip(*curves, strict=True))) == peak
     assert re.search(
-        r"Sampled at 12\d of 20,400,000 steps", Page(folder / "target-epiphany.html").text
+        r"Sampled at 12\d of 21,600,000 steps", Page(folder / "target-epiphany.html").text
     )
     assert all(path.stat().st_size < 60_000 for path in folder.iterdir())

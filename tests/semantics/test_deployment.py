@@ -130,7 +130,7 @@ def test_nodes_read_their_sensors_in_each_call(released, model):
     (model.parent / "in.txt").write_text(STATE)
     outputs, said = program.run("CFLAGS=-O0", "SENSORS=sensors.c", "CALLS=3")
     assert outputs == "n 0 11\nn 1 96\nn 2 1207\ny 107\n"
-    (entry,) = check(released, model, model.parent / "target.yaml", "--mapping=nodes")
+    (entry,) = check(released, model, model.parent / "board.yaml", "--mapping=nodes")
     use = entry["traffic"]["broadcast"]
     # Beyond the frames of each call, one brings the state, and nodes 1 and 2 return theirs.
     assert statistics(said)["data_frames"] == 3 * (use["frames"] - use["roll_call_frames"]) + 3

@@ -1,32 +1,19 @@
 """Replicas, pipelines, owned inputs, state and constants: generated programs against eval."""
 
-import re
-from collections import Counter
-
 import pytest
-import yaml
-from support.generated import SWEEP, Generated, statistics, write_target
+from support.generated import SWEEP, Generated, statistics
 from support.program import settings
 from support.random_models import SHARING, random_model, write_inputs
-from support.targets import check
+from support.targets import check, write_target
 
 FLAGS = ["CFLAGS=-O0", "CPPFLAGS=-DPARE_COUNT_TRAFFIC"]
 FEATURES = {**{feature: (feature,) for feature in SHARING}, "all": SHARING}
 
 
-def states_of(model):
-    found = re.search(r"^state: (.*)", model.read_text(), re.MULTILINE)
-    return yaml.load(found[1], yaml.BaseLoader) if found else {}
-
-
-def values_by_name(text):
-    return Counter(line.split()[0] for line in text.splitlines())
-
-
 def evaluate_calls(program, calls):
     """What `pare eval` gives when each call takes the state that the last left; or None."""
     inputs = (program.scratch / "in.txt").read_text().splitlines()
-    states = states_of(program.model)
+    states = program.states()
     olds = {new: old for old, new in states.items()}
     path = program.scratch / "call.txt"
     for _ in range(calls):
@@ -41,19 +28,6 @@ def evaluate_calls(program, calls):
         inputs = [line for line in inputs if line.split()[0] not in states]
         inputs += [f"{olds[name]} {rest}" for name, rest in outputs if name in olds]
     return result.stdout
-
-
-def expected_traffic(program, figures, outputs, calls):
-    """The figures for each call. Besides, the host stands in for sensors, and moves state once."""
-    inputs = values_by_name((program.scratch / "in.txt").read_text())
-    allocation = program.model.read_text().partition("allocation:")[2]
-    owned = sum(n for name, n in inputs.items() if re.search(rf"^      {name}\b", allocation, re.M))
-    state = sum(inputs[name] for name in states_of(program.model))
-    return {
-        "broadcasts": calls * figures["broadcasts"],
-        "input_broadcasts": calls * (figures["input_broadcasts"] + owned) + state,
-        "results": calls * (len(outputs.splitlines()) - state) + state,
-    }
 
 
 def random_cases():
@@ -90,8 +64,6 @@ def test_random_model(released, tmp_path, backend, feature, seed):
     outputs, said = program.run(*FLAGS, f"CALLS={calls}", succeeds=expected is not None)
     assert outputs == expected
     if expected is not None:
-        assert (
-            expected_traffic(program, figures, outputs, calls).items() <= statistics(said).items()
-        )
+        assert program.traffic(figures, outputs, calls).items() <= statistics(said).items()
     checked = program.make("check", *FLAGS, f"CALLS={calls}", succeeds=None)
     assert checked.stdout.startswith("ok: ") or "divides by zero for these" in checked.stderr

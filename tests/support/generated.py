@@ -3,10 +3,12 @@
 import os
 import re
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import yaml
 from support.program import MODELS, settings
+from support.targets import write_target
 
 # CI sets this: a missing tool is then a failure, and nothing is skipped.
 HAS_ALL_TOOLS = bool(os.environ.get("PARE_ALL_TOOLS"))
@@ -24,20 +26,17 @@ SIZES = {
 }
 
 
+def document(model):
+    return yaml.load(Path(model).read_text(), yaml.BaseLoader)
+
+
 def bundled_mappings():
     """(model file, mapping, sizes to try). A model that SIZES lacks is tried as it stands."""
     return [
         (path, mapping, SIZES.get(path.stem, [{}]))
         for path in sorted(MODELS.glob("*.yaml"))
-        for mapping in yaml.load(path.read_text(), yaml.BaseLoader).get("mappings", {})
+        for mapping in document(path).get("mappings", {})
     ]
-
-
-def write_target(folder, processors=9, memory="16 MiB", payload=None):
-    path = folder / "target.yaml"
-    text = f"name: bench\nkind: cluster\nprocessors: {processors}\nmemory: {memory}\nreserved: 0\n"
-    path.write_text(text + (f"bus: {{largest_payload: {payload}}}\n" if payload else ""))
-    return path
 
 
 class Generated:
@@ -49,7 +48,7 @@ class Generated:
         self.folder = folder / "the program"
         self.sizes = settings(sizes or {})
         self.choices = ["--mapping", mapping, "--backend", backend, *self.sizes, *options]
-        self.choices += ["--target", target or write_target(folder)]
+        self.choices += ["--target", target or write_target(folder, processors=9)]
         has_constants = re.search(r"^constants:", Path(model).read_text(), re.MULTILINE)
         needs_values = has_constants and "--constants" not in options
         values = ["--constants", self.inputs()] if needs_values else []
@@ -94,6 +93,22 @@ class Generated:
         out.unlink(missing_ok=True)
         result = self.make("run", "IN=in.txt", "OUT=out.txt", "STATS=1", *words, **options)
         return out.read_text() if out.exists() else None, result.stderr
+
+    def states(self):
+        return document(self.model).get("state", {})
+
+    def traffic(self, figures, outputs, calls=1):
+        """What STATS=1 should count, from the figures of `simulate` for one call. Besides those,
+        the host stands in for sensors, and moves the state once."""
+        inputs = Counter(line.split()[0] for line in self.inputs().read_text().splitlines())
+        allocation = document(self.model)["mappings"][figures["name"]].get("allocation", {})
+        owned = sum(inputs[name] for name in {re.match(r"\w+", key)[0] for key in allocation})
+        state = sum(inputs[name] for name in self.states())
+        return {
+            "broadcasts": calls * figures["broadcasts"],
+            "input_broadcasts": calls * (figures["input_broadcasts"] + owned) + state,
+            "results": calls * (len(outputs.splitlines()) - state) + state,
+        }
 
 
 def statistics(text):
