@@ -13,10 +13,12 @@ from pathlib import Path
 from SCons.Node import Node
 from SCons.Script import (
     ARGUMENTS,
+    COMMAND_LINE_TARGETS,
     Alias,
     AlwaysBuild,
     Default,
     Environment,
+    Exit,
     GetLaunchDir,
     SConscript,
     SConsignFile,
@@ -124,10 +126,25 @@ def installed_files(source: list[Node], is_bundled: bool) -> tree.Tree:
     return tree.library_files(built, LIBRARIES) | tree.own_files(built, movable, library)
 
 
+def setting(name: str, default: str) -> str:
+    """A variable from the command line or else, as with make, from the environment."""
+    return str(ARGUMENTS.get(name, os.environ.get(name, default)))
+
+
+def check_install_arguments() -> None:
+    """Passing over a misspelt prefix would install into the wrong place."""
+    strays = set(ARGUMENTS) - {"PREFIX", "DESTDIR", "bundle", "libraries", "strict"}
+    strays |= set(COMMAND_LINE_TARGETS) - {"install"}
+    if strays:
+        Exit(f"install does not take '{min(strays)}': write PREFIX=DIR, or see docs/install.md")
+    if not setting("PREFIX", "/"):
+        Exit("PREFIX is empty: name a folder, or leave it out for /usr/local")
+
+
 def install(target: list[Node], source: list[Node], env: Environment) -> None:
     launch = Path(GetLaunchDir())
-    prefix = launch / Path(ARGUMENTS.get("PREFIX", "/usr/local")).expanduser()
-    if stage := ARGUMENTS.get("DESTDIR", os.environ.get("DESTDIR")):
+    prefix = launch / Path(setting("PREFIX", "/usr/local")).expanduser()
+    if stage := setting("DESTDIR", ""):
         prefix = launch / Path(stage).expanduser() / prefix.relative_to("/")
     tree.install(installed_files(source, ARGUMENTS.get("bundle") != "no"), prefix)
     print(f"Installed {prefix / 'bin/pare'}")
@@ -138,6 +155,8 @@ def dist(target: list[Node], source: list[Node], env: Environment) -> None:
     print(f"Wrote {tree.archive(installed_files(source, True), version, Path('dist'))}")
 
 
+if "install" in COMMAND_LINE_TARGETS:
+    check_install_arguments()
 SConsignFile("build/.sconsign")
 base = base_environment()
 to_embed = files("analyzer", "*.css") + files("analyzer", "*.yaml")

@@ -9,7 +9,8 @@ from typing import Any
 NOTICE = """\
 pare's own source is under the MIT licence (pare/LICENSE). The program links barvinok and PolyLib,
 so as a whole it is under the GNU General Public License, version 3 or later (GPL-3.0.txt). PolyLib
-is part of the package barvinok, and is under GPL-3.0-or-later.
+is part of the package barvinok, and is under GPL-3.0-or-later. barvinok's own ChangeLog (0.34)
+allows GPL-2.0-or-later.
 
 lib/pare has the libraries of these packages from conda-forge, with their symbols stripped. A folder
 beside this file has each one's licence, and the recipe that says where its source is and how it

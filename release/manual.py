@@ -16,7 +16,7 @@ def section(command: Command) -> list[str]:
         names = ", ".join(rf"\fB{escaped(name)}\fR" for name in option.names)
         value = rf" \fI{escaped(option.value)}\fR" if option.value else ""
         lines += [".TP", names + value, escaped(option.help)]
-    return [*lines, ".PP", ".EX", *map(escaped, command.examples), ".EE"]
+    return [*lines, ".TP", "Example:", ".EX", *map(escaped, command.examples), ".EE"]
 
 
 def manual(program: Program) -> str:

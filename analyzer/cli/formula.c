@@ -103,8 +103,7 @@ static void check_parameters(struct invocation *call, isl_pw_qpolynomial *formul
         const char *name = isl_space_get_dim_name(space, isl_dim_param, (unsigned)i);
         if (!name || parameter_position(call->model, name) < 0)
             report_error(&call->diagnostics, NOWHERE,
-                         "the formula has a parameter '%s', and the model has not",
-                         name ? name : "");
+                         "the model lacks the formula's parameter '%s'", name ? name : "");
     }
     isl_space_free(space);
 }

@@ -21,10 +21,6 @@ requirements:
     - json-c 0.18.*
     - libmd 1.1.*
     - yaml 0.2.*
-  run:
-    - barvinok 0.41.7.*
-    - isl 0.26.*
-    - libmd 1.1.*
 
 tests:
   - script:

@@ -155,6 +155,18 @@ def test_formulas_give_what_enumeration_does(lib, released):
         assert value("dependences/2/formula", N=9, a1=a1, a0=a0) == min(a0 - 1, (a1 + 1) // 2)
 
 
+@pytest.mark.parametrize("name", ["fir", "fusion", "strided-conv"])
+def test_each_formula_of_a_mapping_gives_its_figure(lib, name):
+    model = lib.load_file(str(MODELS / f"{name}.yaml"), None, 0, None)
+    for mapping in json.loads(lib.json(lib.analyze(model, None)))["mappings"]:
+        formulas = {key: formula for key, formula in mapping["formulas"].items() if formula}
+        assert formulas
+        for key, formula in formulas.items():
+            result = lib.evaluate(model, formula["isl"], None, 0, None)
+            value = lib.number("integer", result, TOP, "value")
+            assert value == mapping[key] if formula["exact"] else value >= mapping[key]
+
+
 def test_formula_takes_its_parameters_by_name(lib):
     model = lib.load_file(str(MODELS / "fir.yaml"), *sizes(N=30, K=4), None)
     result = lib.evaluate(model, "[K, N] -> { 100 * N + K }", *sizes(K=5), None)

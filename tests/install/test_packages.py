@@ -35,6 +35,12 @@ def test_prefix_that_cannot_be_written(tmp_path):
     assert (tmp_path / "file").read_text() == "mine"
 
 
+@pytest.mark.parametrize("word", ["prefix=here", "here", "PREFIX="])
+def test_a_mistyped_prefix_installs_nothing(tmp_path, word):
+    assert "PREFIX" in run(ROOT / "dev", "install", word, f"DESTDIR={tmp_path}", status=1).stderr
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_bundle(released, tmp_path):
     name = f"pare-{released.run('--version').stdout.split()[1]}-linux-{os.uname().machine}"
     run(ROOT / "dev", "dist")
