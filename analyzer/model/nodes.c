@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct place node_place(const struct node *node, size_t start, size_t length)
@@ -100,15 +101,21 @@ bool node_integer(const struct node *node, const char *what, int64_t *value,
     if (!node_expect(node, NODE_TEXT, what, diagnostics))
         return false;
     char *end = NULL;
+    bool has_pasted_minus = strncmp(node->text, "−", strlen("−")) == 0;
+    char *text = format("%s%s", has_pasted_minus ? "-" : "",
+                        node->text + (has_pasted_minus ? strlen("−") : 0));
     errno = 0;
-    *value = strtoimax(node->text, &end, 10);
-    if (*end) {
+    *value = strtoimax(text, &end, 10);
+    bool is_whole = !*end;
+    bool fits = errno != ERANGE;
+    free(text);
+    if (!is_whole) {
         report_error(diagnostics, node->place, "%s must be a whole number, not '%s'", what,
                      node->text);
         report_remedy(diagnostics, "write it in digits alone, as in 1000000");
         return false;
     }
-    if (errno != ERANGE)
+    if (fits)
         return true;
     report_limit(diagnostics, node->place, "%s is past the limit of 64 bits", what);
     return false;

@@ -57,8 +57,12 @@ static const char *target_fault(json_object *target, isl_ctx *ctx)
     const char *fault = !has(target, "name", json_type_string)      ? "name"
                         : !has(target, "mappings", json_type_array) ? "mappings"
                                                                     : NULL;
-    for (size_t i = 0; !fault && i < length_of(mappings); i++)
-        fault = mapping_fault(item_of(mappings, i), ctx);
+    for (size_t i = 0; !fault && i < length_of(mappings); i++) {
+        json_object *mapping = item_of(mappings, i);
+        fault = mapping_fault(mapping, ctx);
+        if (!fault && item_with(mappings, "name", text_at(mapping, "name")) != mapping)
+            fault = "name";
+    }
     return fault;
 }
 
@@ -91,7 +95,8 @@ static bool check_report(json_object *report, const char *path, isl_ctx *ctx,
                      REPORT_FORMAT_VERSION);
     else if (fault)
         report_error(diagnostics, NOWHERE,
-                     "'%s' is damaged: a key '%s' is missing or of the wrong type", path, fault);
+                     "'%s' is damaged: a key '%s' is missing, repeated or of the wrong type", path,
+                     fault);
     else
         return true;
     return false;

@@ -25,7 +25,8 @@ struct reader {
     const struct source *source;
     struct diagnostics *diagnostics;
     bool past_header;
-    uint32_t *given_on; /* by value: the number of its line, or 0 */
+    struct place header; /* its last line */
+    uint32_t *given_on;  /* by value: the number of its line, or 0 */
 
     uint32_t line_number;
     struct arena line_memory;
@@ -86,6 +87,50 @@ static bool is_header(const struct reader *reader)
         return numbers == 0 && reader->field_count > 2;
     bool has_shape_of_value = numbers > 0 && numbers + 1 == reader->field_count;
     return !has_shape_of_value;
+}
+
+/* Where the line has this field, or `field_count`. */
+static size_t column_of(const struct reader *reader, const char *name)
+{
+    size_t column = 0;
+    while (column < reader->field_count && strcasecmp(reader->fields[column].text, name) != 0)
+        column++;
+    return column;
+}
+
+/* Whether the header is a name, subscripts and a value, but in no input's order. */
+static bool reorders_columns(const struct reader *reader)
+{
+    const struct model *model = reader->data->values->model;
+    bool is_reordered = false;
+    for (const struct variable *input = model->variables;
+         input < model->variables + model->variable_count && input->is_input; input++) {
+        bool has_all = input->rank > 0 && reader->field_count >= (size_t)input->rank + 2;
+        bool is_in_order = true;
+        for (int i = 0; has_all && i < input->rank; i++) {
+            size_t column = column_of(reader, input->indices[i]);
+            has_all = 0 < column && column < reader->field_count;
+            is_in_order &= column + 1 < reader->field_count &&
+                           (i == 0 || column > column_of(reader, input->indices[i - 1]));
+        }
+        if (has_all && is_in_order)
+            return false;
+        is_reordered |= has_all && reader->field_count == (size_t)input->rank + 2;
+    }
+    return is_reordered;
+}
+
+/* Gives false after a message. */
+static bool skip_header(struct reader *reader)
+{
+    reader->header = span(reader, 0, reader->field_count - 1);
+    if (!reorders_columns(reader))
+        return true;
+    report_error(reader->diagnostics, reader->header,
+                 "these columns are not in the order of the input's subscripts");
+    report_remedy(reader->diagnostics, "columns are read by position: the name, the subscripts as "
+                                       "under 'inputs', the number; move them, or rename them");
+    return false;
 }
 
 /* Gives false after a message if a character that looks right may be another, such as U+2212. */
@@ -272,8 +317,10 @@ static bool read_element(struct reader *reader, const struct variable *variable,
 /* Gives false after a message. */
 static bool read_line(struct reader *reader)
 {
-    if (reader->field_count == 0 || (!reader->past_header && is_header(reader)))
+    if (reader->field_count == 0)
         return true;
+    if (!reader->past_header && is_header(reader))
+        return skip_header(reader);
     reader->past_header = true;
     const struct variable *variable = check_ascii(reader) ? read_input_name(reader) : NULL;
     if (variable && !data_part_has(reader->part, variable))
@@ -347,6 +394,12 @@ bool data_parse(struct data *data, const struct source *source, enum data_part p
     for (int i = 0; i < model->variable_count && bad_lines == 0; i++) {
         if (model->variables[i].is_input && !check_complete(&reader, &model->variables[i]))
             complete = false;
+    }
+    if (!complete && bad_lines == 0 && !reader.past_header && reader.header.source) {
+        report_error(diagnostics, reader.header,
+                     "every line was taken for a title, up to this one");
+        report_remedy(diagnostics, "write one value a line, as in 'm 1 2 0.5', with spaces, tabs, "
+                                   "commas or semicolons between the fields");
     }
     free(reader.given_on);
     free(reader.fields);

@@ -17,13 +17,13 @@ class Program:
     def __init__(self, build):
         self.path = build / "pare"
 
-    def run(self, *arguments, status=0, **options):
+    def run(self, *arguments, status=0, environment=None, **options):
         """Runs it, and checks the exit status unless that is None."""
         result = subprocess.run(
             [self.path, *map(str, arguments)],
             capture_output=True,
             text=True,
-            env=ENVIRONMENT,
+            env=ENVIRONMENT | (environment or {}),
             timeout=600,
             **options,
         )

@@ -172,6 +172,7 @@ static bool read_pragma(struct lexer *lexer, const char *text)
     }
     if (!opens && (!lexer->scop || lexer->endscop)) {
         report_error(lexer->diagnostics, place, "this '#pragma endscop' has no '#pragma scop'");
+        report_remedy(lexer->diagnostics, "write that before it, in lower case and plain ASCII");
         return false;
     }
     *(opens ? &lexer->scop : &lexer->endscop) = position;
@@ -248,6 +249,21 @@ static bool pair_brackets(struct c_file *file, struct diagnostics *diagnostics)
     return !open;
 }
 
+/* The preprocessor writes a letter outside ASCII as \u and its number. */
+static bool check_ascii(const struct c_file *file, struct diagnostics *diagnostics)
+{
+    for (const struct token *token = file->scop; token < file->endscop; token++) {
+        if (token->kind == TOKEN_STRAY && (*token->text & 0x80 || *token->text == '\\')) {
+            report_error(diagnostics, token->place,
+                         "this character is not plain ASCII: it may be a typographic sign, quote "
+                         "or space");
+            report_remedy(diagnostics, "type it again, and write names in ASCII");
+            return false;
+        }
+    }
+    return true;
+}
+
 bool c_file_read(struct c_file *file, const struct source *source, const char *preprocessed,
                  struct arena *arena, struct diagnostics *diagnostics)
 {
@@ -270,7 +286,7 @@ bool c_file_read(struct c_file *file, const struct source *source, const char *p
     }
     file->scop = &file->tokens[lexer.scop];
     file->endscop = &file->tokens[lexer.endscop];
-    return is_read && pair_brackets(file, diagnostics);
+    return is_read && check_ascii(file, diagnostics) && pair_brackets(file, diagnostics);
 }
 
 void c_file_free(struct c_file *file)
