@@ -204,6 +204,9 @@ bool check_one_to_one(struct loader *loader, const struct equation *equation);
 void join_equations(struct loader *loader, const bool *chosen);
 void check_reads(struct loader *loader);
 
+/* At the sizes asked for, in a model without errors. */
+void check_volumes(struct loader *loader);
+
 /* Whether a dependence reads a computed variable, and neither of its two variables is faulty. */
 bool is_sound_recurrence(const struct loader *loader, const struct dependence *dependence);
 

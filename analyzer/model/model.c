@@ -151,6 +151,8 @@ static void read_sections(struct loader *loader, const struct node *root,
     loader->takes_parts = others != NULL;
     read_mappings(loader, others ? others : node_find(root, "mappings"), choices);
     has_cycle(loader);
+    if (diagnostics->errors == loader->earlier_errors)
+        check_volumes(loader);
 }
 
 /* Fills in a model that owns its source, or frees it. */

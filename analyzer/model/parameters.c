@@ -223,6 +223,12 @@ static void read_assumptions(struct loader *loader, const struct node *list)
         if (sizes)
             model->assumptions = isl_set_coalesce(isl_set_intersect(model->assumptions, sizes));
         loader->has_unsure_sizes |= !sizes;
+        if (isl_set_n_basic_set(model->assumptions) > MOST_PIECES) {
+            report_limit(loader->diagnostics, list->items[i]->place,
+                         "with this, 'assume' has more cases than the limit of %d", MOST_PIECES);
+            loader->has_unsure_sizes = true;
+            return;
+        }
     }
     if (!loader->has_unsure_sizes && list->count > 0)
         model->assume_text = join_assumptions(loader, list);

@@ -1,10 +1,18 @@
 /* Checks, for all sizes, that domains are bounded and that each value read is defined once. */
 #include "model/witness.h"
 
+#include <isl/ilp.h>
 #include <isl/space.h>
+#include <isl/val.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include <strings.h>
+
+/* Times and shares are estimated in doubles, which must hold the product of two counts. */
+enum {
+    MOST_VOLUME_DIGITS = 120
+};
 
 static isl_stat add_if_inhabited(isl_basic_set *piece, void *context)
 {
@@ -258,4 +266,33 @@ void check_reads(struct loader *loader)
     for (int i = 0; i < model->dependence_count && !loader_is_swamped(loader); i++)
         if (!loader->is_faulty[model->dependences[i].variable->position])
             check_read(loader, &model->dependences[i]);
+}
+
+/* The number of points in the box around a set, which it takes. */
+static double box_volume(isl_set *set)
+{
+    double volume = isl_set_is_empty(set) ? 0 : 1;
+    for (int i = 0; volume > 0 && i < isl_set_dim(set, isl_dim_set); i++) {
+        isl_val *span = isl_val_sub(isl_set_dim_max_val(isl_set_copy(set), i),
+                                    isl_set_dim_min_val(isl_set_copy(set), i));
+        volume *= isl_val_get_d(span) + 1;
+        isl_val_free(span);
+    }
+    isl_set_free(set);
+    return volume;
+}
+
+void check_volumes(struct loader *loader)
+{
+    const struct model *model = loader->model;
+    for (int i = 0; i < model->variable_count; i++) {
+        const struct variable *variable = &model->variables[i];
+        if (box_volume(set_at_sizes(isl_set_copy(variable->elements), model)) <=
+            pow(10, MOST_VOLUME_DIGITS))
+            continue;
+        report_limit(loader->diagnostics, variable->place,
+                     "at these sizes the box around %s has more elements than the limit of 10^%d",
+                     variable->name, MOST_VOLUME_DIGITS);
+        return;
+    }
 }

@@ -49,10 +49,13 @@ json_object *tree_parse(const struct source *source, struct diagnostics *diagnos
     if (tree)
         return tree;
     json_object_put(parse(source->text, &end, &error)); /* for the place in the file itself */
-    report_error(diagnostics,
-                 (struct place){source, end < source->length ? end : source->length, 0},
-                 "this is not JSON that pare wrote: %s",
-                 error ? json_tokener_error_desc(error) : "it is only 'null'");
+    struct place place = {source, end < source->length ? end : source->length, 0};
+    if (error == json_tokener_error_depth)
+        report_limit(diagnostics, place, "lists and objects are nested deeper than the limit of %d",
+                     JSON_TOKENER_DEFAULT_DEPTH);
+    else
+        report_error(diagnostics, place, "this is not JSON that pare wrote: %s",
+                     error ? json_tokener_error_desc(error) : "it is only 'null'");
     return NULL;
 }
 

@@ -38,6 +38,11 @@ def cpu_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
+def progress(log):
+    """The inputs tried, and the edges of the control flow that they took."""
+    return [("0", "0"), *re.findall(r"(?m)^#(\d+).*? cov: (\d+)", log)][-1]
+
+
 def run(name, seconds):
     """Gives whether it found nothing."""
     folder = ROOT / "build" / "fuzz" / name
@@ -49,8 +54,14 @@ def run(name, seconds):
         command = [program, *common, *options(name, seconds, folder), folder / "seeds"]
         status = subprocess.run(command, stderr=log, cwd=ROOT).returncode
     log = (folder / "log").read_text(errors="replace")
-    runs, edges = [("0", "0"), *re.findall(r"(?m)^#(\d+).*? cov: (\d+)", log)][-1]
-    print(f"{name}: {runs} inputs, {edges} edges, {cpu_seconds() - start:.0f} s of CPU", flush=True)
+    used = cpu_seconds() - start
+    runs, edges = progress(log)
+    if seconds is not None:  # the count of edges over several processes is too high
+        command = [program, *common, "-runs=0", folder / "corpus", folder / "seeds"]
+        edges = progress(
+            subprocess.run(command, capture_output=True, cwd=ROOT).stderr.decode(errors="replace")
+        )[1]
+    print(f"{name}: {runs} inputs, {edges} edges, {used:.0f} s of CPU", flush=True)
     new = sorted(set(folder.iterdir()) - earlier)
     findings = [path for path in new if path.name.startswith(("crash", "leak", "oom"))]
     for path in findings:

@@ -105,6 +105,8 @@ LIMITS = {
     "2000 operations in a row": "x[0] = 1" + " + 1" * 5000 + ";",
     "10000 operations": "x[0] = " + "floor(" * 30 + "x[1]" + ")" * 30 + ";",
     "15 loops": "".join(f"for (int i{k} = 0; i{k} < 2; i{k}++)" for k in range(16)) + "x[0]++;",
+    "2000 loops": "for (int i = 0; i < 2; i++);" * 2001,
+    "64 bits": "x[2000000000 * 2000000000 * 2000000000] = 0;",
     "1000 equations": "x[0]++;" * 1001,
     "2^31": "x[4000000000] = 0;",
     "8 MiB after preprocessing": "".join(f"#define M{k + 1} M{k} M{k}\n" for k in range(14))

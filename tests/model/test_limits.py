@@ -51,6 +51,9 @@ TOO_MUCH = {
     + "    fold: [block]\n",
     "more keys": model(more="".join(f"      y[{n}]: [0]\n" for n in range(256))),
     "more convex pieces": scattered(257),
+    "'assume' has more cases": model(more=f"assume: {[f'{n} != 0' for n in 'ABCDEFGHN']}").replace(
+        "N: 2", ", ".join(f"{n}: 2" for n in "ABCDEFGHN")
+    ),
     "fixed value": model(more=f"fixed: {{T: {10**16}}}\n"),
 }
 

@@ -108,6 +108,8 @@ static struct ticks log_ticks(struct page *page, const struct axis *axis)
     for (int i = 0; i < 2 * MOST_TICKS; i += base == 10 && span < 3 ? 1 : 2) {
         int power = (first / stride + i / 2) * stride;
         double value = pow(base, power) * (i % 2 ? 3 : 1);
+        if (value > 2 * axis->high)
+            break;
         struct multiple multiple = multiple_for(page, axis->unit, value);
         const char *label =
             arena_format(page->arena, "%g %s", value / multiple.size, multiple.name);

@@ -202,6 +202,26 @@ static isl_pw_aff *by_constant(enum expr_kind operation, isl_pw_aff *a, isl_pw_a
     return isl_pw_aff_free(a);
 }
 
+/* Constants that are defined by one another can double their digits at each step. */
+static isl_pw_aff *product(struct index_reader *reader, const struct syntax *syntax, isl_pw_aff *a,
+                           isl_pw_aff *b)
+{
+    isl_pw_aff *value = isl_pw_aff_mul(a, b);
+    if (!isl_pw_aff_is_cst(value))
+        return value;
+    isl_val *most = isl_pw_aff_max_val(isl_pw_aff_copy(value));
+    isl_val *least = isl_pw_aff_min_val(isl_pw_aff_copy(value));
+    bool fits = !isl_val_is_int(most) ||
+                (isl_val_cmp_si(most, INT64_MAX) <= 0 && isl_val_cmp_si(least, INT64_MIN) >= 0);
+    isl_val_free(most);
+    isl_val_free(least);
+    if (fits)
+        return value;
+    report_limit(reader->nest->diagnostics, syntax_place(syntax),
+                 "this product is past the limit of 64 bits");
+    return isl_pw_aff_free(value);
+}
+
 static struct index read_arithmetic(struct index_reader *reader, const struct syntax *syntax)
 {
     enum expr_kind operation = syntax->operation;
@@ -227,7 +247,7 @@ static struct index read_arithmetic(struct index_reader *reader, const struct sy
         return (struct index){
             (operation == EXPR_ADD ? isl_pw_aff_add : isl_pw_aff_sub)(a.value, b.value), type};
     if (isl_pw_aff_is_cst(a.value) || isl_pw_aff_is_cst(b.value))
-        return (struct index){isl_pw_aff_mul(a.value, b.value), type};
+        return (struct index){product(reader, syntax, a.value, b.value), type};
     isl_pw_aff_free(a.value);
     isl_pw_aff_free(b.value);
     return not_affine(reader, syntax, "one factor must be a constant",

@@ -124,9 +124,11 @@ static isl_set *tested_values(isl_set *all, isl_pw_aff *start, isl_set *iteratio
 isl_set *loop_open(struct nest *nest, isl_set *outer, const struct loop_head *head,
                    isl_pw_aff *start)
 {
-    if (nest->loop->depth == MOST_LOOPS) {
-        report_limit(nest->diagnostics, head->keyword->place,
-                     "this is past the limit of %d loops within one another", MOST_LOOPS);
+    bool is_too_deep = nest->loop->depth == MOST_LOOPS;
+    if (is_too_deep || nest->loop_count++ == MOST_LOOPS_IN_ALL) {
+        report_limit(
+            nest->diagnostics, head->keyword->place, "this is past the limit of %d loops%s",
+            is_too_deep ? MOST_LOOPS : MOST_LOOPS_IN_ALL, is_too_deep ? " within one another" : "");
         isl_pw_aff_free(start);
         return NULL;
     }

@@ -14,6 +14,7 @@
 
 enum {
     MOST_LOOPS = 15, /* within one another, so that a time has at most MOST_DIMENSIONS parts */
+    MOST_LOOPS_IN_ALL = 2000,
     MOST_EQUATIONS = 1000,
 };
 
@@ -142,6 +143,7 @@ struct nest {
 
     struct loop root;  /* holds the outermost loops, and starts the list of all */
     struct loop *loop; /* being read */
+    int loop_count;
     int statement_count;
     struct statement *statements;
     int hazard_count;
