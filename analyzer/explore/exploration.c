@@ -162,6 +162,7 @@ static void search_close(struct search *search)
     samples_free(&search->samples);
     space_free(search->space);
     totals_free(&search->totals);
+    cut_model_free(search->cut);
     arena_free(&search->arena);
 }
 
@@ -177,10 +178,13 @@ struct exploration *explore(const struct problem *problem, struct shard shard,
         .shard = shard,
         .pool = pool_new(limits),
         .fingerprint = fingerprint(problem),
-        .totals = totals_find(&problem->setup),
+        .cut = cut_model_new(problem->setup.model),
         .result = result,
     };
-    search.space = space_new(search.problem, search.totals.anchor);
+    struct setup in_parts = problem->setup;
+    in_parts.model = &search.cut->model;
+    search.totals = totals_find(&in_parts);
+    search.space = space_new(search.problem, in_parts.model, search.totals.anchor);
     bool has_ended = gather_rows(&search) && sift_outlines(&search) && judge_candidates(&search);
     result->ending = ending_of(&result->coverage, has_ended);
     search_close(&search);

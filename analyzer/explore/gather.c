@@ -126,14 +126,29 @@ static void take_line(struct space *space, const char **rest, bool takes_tile_ro
     *rest = end + 1;
 }
 
+/* NULL for the task that lists the axes. */
+static const struct family *family_of(const struct task *task)
+{
+    const struct job *job = task->job.context;
+    return job->run == list_family ? &((const struct listing *)job->context)->family : NULL;
+}
+
+/* Whether its first schedule does as much as it can in each step. */
+static bool starts_coarse(const struct task *task, bool is_whole)
+{
+    const struct family *family = family_of(task);
+    return family &&
+           (family->kind == FAMILY_FASTEST || (is_whole && family->kind == FAMILY_DISTRIBUTED));
+}
+
 /* Lines of the less likely families are taken only every so many turns. */
 static int turns_between(const struct task *task, bool is_whole)
 {
-    const struct job *job = task->job.context;
-    if (job->run != list_family)
+    const struct family *family = family_of(task);
+    if (!family)
         return 1;
-    enum family_kind kind = ((const struct listing *)job->context)->family.kind;
-    return (is_whole ? 1 : 2) * (kind == FAMILY_TURNED ? 6 : kind == FAMILY_SEEDS ? 4 : 1);
+    int rarity = family->kind == FAMILY_TURNED ? 6 : family->kind == FAMILY_SEEDS ? 4 : 1;
+    return is_whole ? rarity : 2 * rarity;
 }
 
 /* One from each family in turn, so that the plainest of each come first. */
@@ -142,9 +157,10 @@ static void take_answers(struct space *space, struct task **tasks, int count, in
     const char **rests = allocate((size_t)count, sizeof *rests);
     for (int i = 0; i < count; i++)
         rests[i] = tasks[i]->job.answer;
-    /* Each grain's first family has the coarsest schedule. */
-    for (int i = 0; i + 1 < count; i += whole_count)
-        take_line(space, &rests[i], false);
+    for (int i = 0; i < count; i++) {
+        if (starts_coarse(tasks[i], i < whole_count))
+            take_line(space, &rests[i], false);
+    }
     space->coarse_count = MAX(space->schedule_count, 1);
     /* Rows in pieces make tiles that are slow to plan, so they serve only where no others do. */
     bool has_whole_rows = false;

@@ -12,13 +12,13 @@
 #include <string.h>
 #include <sys/param.h>
 
-static const double JUDGING_WORK = 16000000;
-static const double CANDIDATE_WORK = 2500000; /* the most for one */
+static const double JUDGING_WORK = 22000000;
+static const double CANDIDATE_WORK = 4000000; /* the most for one */
 static const double OWN_SHARE = 0.4;          /* the most that own mappings take of the search's */
 static const double STARTING_WORK = 10000;    /* of a process */
 
 enum {
-    OWN_FACTOR = 8, /* an own mapping, or a last resort, may take this much more than a candidate */
+    OWN_FACTOR = 6, /* an own mapping, or a last resort, may take this much more than a candidate */
     FIRST_WINDOW = 4,
     USUAL_WINDOW = 10,
     MOST_WINDOW = 128,
@@ -43,7 +43,7 @@ struct judge {
     size_t heard; /* candidates */
     size_t count;
     struct hearing *hearings[MOST_WINDOW];
-    struct scores expected[MOST_WINDOW];
+    struct outlook expected[MOST_WINDOW];
 };
 
 static struct mapping mapping_open(const struct hearing *hearing)
@@ -74,7 +74,7 @@ static void evaluate(void *context, int item, FILE *answer)
     const struct hearing *hearing = context;
     const struct search *search = hearing->search;
     struct mapping mapping = mapping_open(hearing);
-    point_answer(search->problem, &mapping, search->totals.anchor, hearing->work, search->limits,
+    point_answer(search->problem, &mapping, search->cut->origins[search->totals.anchor], hearing->work, search->limits,
                  answer);
     mapping_close(hearing, &mapping);
 }
@@ -89,7 +89,7 @@ static uint64_t hearing_key(const struct hearing *hearing)
     return hash_bytes(key, screened->schemes, (size_t)space->form.model->variable_count);
 }
 
-static void start(struct judge *judge, struct hearing like, double factor, struct scores expected)
+static void start(struct judge *judge, struct hearing like, double factor, struct outlook expected)
 {
     struct search *search = judge->search;
     struct hearing *hearing = arena_allocate(&search->arena, 1, sizeof *hearing);
@@ -196,19 +196,37 @@ static bool conclude(struct judge *judge)
     return true;
 }
 
-/* It starts small, as the first answers tell how much work a candidate takes. */
-static size_t window(const struct judge *judge)
+/* The work that those which are out are expected to take. `*longest` becomes the most for one. */
+static double pending_work(const struct judge *judge, double *longest)
+{
+    double sum = 0;
+    *longest = 0;
+    for (size_t i = 0; i < judge->count; i++) {
+        double work = fmin(judge->expected[i].work, (double)judge->hearings[i]->work);
+        sum += work + STARTING_WORK;
+        *longest = fmax(*longest, work);
+    }
+    return sum;
+}
+
+/*
+ * The window starts small, as the first answers tell how much work a candidate takes. It widens
+ * while one that is slow would leave the other workers idle.
+ */
+static bool has_room(const struct judge *judge)
 {
     double effort = fmax(judge->search->problem->wishes->effort, 1);
-    return (size_t)fmin(fmin(USUAL_WINDOW * sqrt(effort), MOST_WINDOW),
-                        FIRST_WINDOW + (double)judge->heard);
+    double window = fmin(USUAL_WINDOW * sqrt(effort), FIRST_WINDOW + (double)judge->heard);
+    double longest = 0;
+    bool is_uneven = pending_work(judge, &longest) < 3 * longest && judge->heard > 0;
+    return (double)judge->count < fmin(floor(is_uneven ? 2 * window : window), MOST_WINDOW);
 }
 
 /* The share of the allowance that is spent, or will be by the candidates that are out. */
 static double share_spent(const struct judge *judge)
 {
-    double usual = judge->heard ? judge->spent / (double)judge->heard : 0;
-    double spent = judge->spent + usual * (double)judge->count;
+    double longest = 0;
+    double spent = judge->spent + pending_work(judge, &longest);
     return spent / judge->allowance + fmin(judge->own_spent / judge->allowance, OWN_SHARE);
 }
 
@@ -222,7 +240,7 @@ static double affordable(const struct judge *judge)
 
 static bool hear_own(struct judge *judge)
 {
-    static const struct scores unknown = {{INFINITY, INFINITY, INFINITY}};
+    static const struct outlook unknown = {{{INFINITY, INFINITY, INFINITY}}, 0};
     const struct search *search = judge->search;
     const struct model *model = search->space->form.model;
     search->result->coverage.candidates += model->mapping_count;
@@ -238,8 +256,8 @@ static bool hear_candidates(struct judge *judge)
 {
     struct search *search = judge->search;
     for (;;) {
-        struct scores expected;
-        const struct candidate *next = judge->count < window(judge) && share_spent(judge) < 1
+        struct outlook expected;
+        const struct candidate *next = has_room(judge) && share_spent(judge) < 1
                                            ? queue_take(judge->queue, judge->expected, judge->count,
                                                         affordable(judge), &expected)
                                            : NULL;
@@ -260,7 +278,7 @@ static bool hear_candidates(struct judge *judge)
 /* If every candidate took too much work, one more gets as much as an own mapping. */
 static bool hear_last_resort(struct judge *judge)
 {
-    struct scores expected;
+    struct outlook expected;
     const struct candidate *next = judge->search->result->coverage.evaluated == 0
                                        ? queue_take(judge->queue, NULL, 0, INFINITY, &expected)
                                        : NULL;

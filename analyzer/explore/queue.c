@@ -1,6 +1,8 @@
 #include "explore/queue.h"
 
 #include "base/hash.h"
+#include "explore/cover.h"
+#include "explore/oddity.h"
 #include "explore/scale.h"
 
 #include <math.h>
@@ -9,15 +11,19 @@
 #include <sys/param.h>
 
 enum {
-    SHORTLIST = 1500, /* only those nearest to the leaders are weighed for each turn */
+    PLAINEST = 1500,  /* candidates that the front should cover */
+    SHORTLIST = 3000, /* only those, and then those nearest to the leaders, are weighed in a turn */
     NEAR_MISSES = 6,  /* evaluated although they cannot fit, to tell the user the nearest */
     LESSON_WORK = OBJECTIVE_COUNT,
     LESSON_COUNT,
 };
 
 static const double NEGLIGIBLE = 1e-4; /* a gain */
+static const double NEGLIGIBLE_COVER = 2e-3;
+static const double COVER_SHARE = 0.7; /* of the work, while both aims have a use for it */
 static const double EXCESS_WEIGHT = 10;
 static const double ODDITY_WEIGHT = 0.25;
+static const double TYPICAL_LOG_WORK = 1.5;
 
 /* A plan can take twice the peak, so memory says less than the others about who leads. */
 static const double MEMORY_DOUBT = 0.3;
@@ -25,7 +31,7 @@ static const double MEMORY_DOUBT = 0.3;
 /* A gain by the bare guess counts this much, where the corrected guess has none. */
 static const double HOPE_WEIGHT = 0.02;
 
-/* The logarithms of what was found over what was guessed, and of the work, in a weighted sum. */
+/* The logarithms of what was found over what was guessed, in a weighted sum. */
 struct lessons {
     double sums[LESSON_COUNT];
     double weights[LESSON_COUNT];
@@ -34,7 +40,9 @@ struct lessons {
 struct entry {
     const struct candidate *candidate;
     double handicap; /* its distance from the nearest leader, and from the limits */
-    double oddities;
+    double oddity;
+    double log_work; /* as guessed */
+    bool needs_cover;
     struct lessons lessons;
 };
 
@@ -45,36 +53,44 @@ struct queue {
     size_t count;
     struct entry *entries; /* by handicap */
     struct lessons all;
+    struct cover cover;
+    double cover_lead; /* the guessed work that went to covering, past its share */
 };
-
-/* What makes a mapping hard to read also makes it slow to plan. */
-static double oddities(const struct space *space, const struct candidate *candidate)
-{
-    const struct row_form *form = &space->form;
-    const struct tuples *rows = &space->schedules[candidate->outline.schedule];
-    const struct tiling *tiling = &space->tilings[candidate->outline.tiling];
-    const struct spread *spread = &space->spreads[candidate->outline.spread];
-    double count = 0.5 * (double)rows->count + 0.5 * MIN(rows_extra_pieces(form, rows), 2) +
-                   tiling->count + 2 * tiling->is_wavefront + 0.5 * spread->rank;
-    for (size_t i = 0; i < rows->count; i++) {
-        const int64_t *terms = row_terms(form, tuple_at(rows, i), space->anchor);
-        int used = 0;
-        for (int j = form->first_subscript; j < form->stride; j++)
-            used += terms[j] == 0 ? 0 : terms[j] == 1 ? 1 : 2;
-        count += used > 1 ? 0.75 * (used - 1) : 0;
-    }
-    for (int i = 0; i < spread->rank; i++)
-        count += spread->folds[i].cycle_block > 1 ? 5 : 0;
-    return count;
-}
 
 static int compare_entries(const void *first, const void *second)
 {
     const struct entry *a = first;
     const struct entry *b = second;
+    if (a->needs_cover != b->needs_cover)
+        return a->needs_cover ? -1 : 1;
     if (a->handicap != b->handicap)
         return a->handicap < b->handicap ? -1 : 1;
     return (a->candidate > b->candidate) - (a->candidate < b->candidate);
+}
+
+static int compare_oddities(const void *first, const void *second)
+{
+    const struct entry *a = first;
+    const struct entry *b = second;
+    if (a->oddity != b->oddity)
+        return a->oddity < b->oddity ? -1 : 1;
+    return (a->candidate > b->candidate) - (a->candidate < b->candidate);
+}
+
+static void sort_entries(struct queue *queue)
+{
+    qsort(queue->entries, queue->count, sizeof *queue->entries, compare_oddities);
+    for (size_t i = 0, marked = 0; i < queue->count && marked < PLAINEST; i++) {
+        struct entry *entry = &queue->entries[i];
+        entry->needs_cover = scale_excess(&queue->scale, &entry->candidate->screened.guess) == 0;
+        marked += entry->needs_cover;
+    }
+    qsort(queue->entries, queue->count, sizeof *queue->entries, compare_entries);
+}
+
+static double fixed_part(const struct queue *queue, int objective)
+{
+    return objective == OBJECTIVE_MEMORY ? queue->search->totals.runtime_bytes - 8 : -1e-30;
 }
 
 static bool is_in_shard(const struct search *search, size_t number)
@@ -88,6 +104,7 @@ struct queue *queue_new(struct search *search)
     struct queue *queue = allocate(1, sizeof *queue);
     *queue = (struct queue){search, scale_of(search),
                             .entries = allocate(search->candidate_count, sizeof(struct entry))};
+    queue->cover = (struct cover){search->problem->wishes, .fixed_memory = fixed_part(queue, OBJECTIVE_MEMORY)};
     struct scores *leaders = allocate(search->leader_count, sizeof *leaders);
     for (size_t i = 0; i < search->leader_count; i++)
         leaders[i] =
@@ -103,18 +120,20 @@ struct queue *queue_new(struct search *search)
             regret =
                 MIN(regret, position_lag(&position, &leaders[j]) - (1 - MEMORY_DOUBT) * memory);
         }
-        double odd = oddities(search->space, candidate);
+        double oddity = candidate_oddity(search->space, candidate);
         double excess = scale_excess(&queue->scale, &candidate->screened.guess);
         queue->entries[queue->count++] = (struct entry){
-            candidate, regret + ODDITY_WEIGHT / 4 * odd + EXCESS_WEIGHT * excess, .oddities = odd};
+            candidate, regret + ODDITY_WEIGHT / 4 * oddity + EXCESS_WEIGHT * excess, oddity,
+            .log_work = candidate_log_work(search->space, candidate)};
     }
-    qsort(queue->entries, queue->count, sizeof *queue->entries, compare_entries);
+    sort_entries(queue);
     free(leaders);
     return queue;
 }
 
 void queue_free(struct queue *queue)
 {
+    free(queue->cover.taken);
     free(queue->entries);
     free(queue);
 }
@@ -161,9 +180,9 @@ static double lesson(const struct queue *queue, const struct entry *entry, int w
     return (entry->lessons.sums[which] + mean) / (entry->lessons.weights[which] + 1);
 }
 
-static double fixed_part(const struct queue *queue, int objective)
+static double expected_work(const struct queue *queue, const struct entry *entry)
 {
-    return objective == OBJECTIVE_MEMORY ? queue->search->totals.runtime_bytes - 8 : -1e-30;
+    return exp(entry->log_work + lesson(queue, entry, LESSON_WORK));
 }
 
 static struct scores expectation(const struct queue *queue, const struct entry *entry)
@@ -199,10 +218,10 @@ static double promise(const struct queue *queue, const struct entry *entry,
         worth = HOPE_WEIGHT * gain(queue, guess, known, count) *
                 exp(-entry->lessons.weights[OBJECTIVE_MEMORY]);
     double usual_work = lesson(queue, &(struct entry){0}, LESSON_WORK);
-    double thrift = 0.4 * (usual_work - lesson(queue, entry, LESSON_WORK));
+    double thrift = 0.4 * (usual_work + TYPICAL_LOG_WORK - log(expected_work(queue, entry)));
     double excess = scale_excess(&queue->scale, &expected) + scale_excess(&queue->scale, guess);
     /* Small gains count for much, as a front should leave nothing plain unbeaten. */
-    return sqrt(worth) * exp(thrift - ODDITY_WEIGHT * entry->oddities) /
+    return sqrt(worth) * exp(thrift - ODDITY_WEIGHT * entry->oddity) /
            pow(1 + EXCESS_WEIGHT * excess, 4);
 }
 
@@ -216,37 +235,75 @@ static void prune_shortlist(struct queue *queue)
     } while (end < queue->count && end - queue->first < SHORTLIST / 2);
 }
 
-const struct candidate *queue_take(struct queue *queue, const struct scores *pending, size_t count,
-                                   double affordable, struct scores *expected)
+/* The entry that promises to add most to the front. `*most` becomes that promise. */
+static size_t most_promising(const struct queue *queue, const struct outlook *pending, size_t count,
+                             double *most)
 {
-    prune_shortlist(queue);
-    if (queue->first == queue->count)
-        return NULL;
     const struct exploration *result = queue->search->result;
     size_t known_count = result->front_count + count;
     struct scores *known = allocate(known_count, sizeof *known);
     for (size_t i = 0; i < known_count; i++)
         known[i] = scale_position(&queue->scale,
-                                  i < count ? &pending[i] : &result->front[i - count].scores);
+                                  i < count ? &pending[i].scores : &result->front[i - count].scores);
     size_t best = queue->first;
-    double most = -INFINITY;
+    *most = -INFINITY;
     for (size_t i = queue->first; i < shortlist_end(queue); i++) {
         double own = promise(queue, &queue->entries[i], known, known_count);
-        if (own > most && !is_pointless(queue, &queue->entries[i].candidate->screened.bound)) {
+        if (own > *most && !is_pointless(queue, &queue->entries[i].candidate->screened.bound)) {
             best = i;
-            most = own;
+            *most = own;
         }
     }
     free(known);
-    if (most < NEGLIGIBLE * 10 && result->front_count > 0 &&
-        (double)(queue->count - queue->first) > affordable)
-        return NULL;
-    const struct candidate *taken = queue->entries[best].candidate;
-    *expected = expectation(queue, &queue->entries[best]);
+    return best;
+}
+
+/* The entry that does most to cover the plainest. `*worth` becomes how much. */
+static size_t most_covering(const struct queue *queue, double *worth)
+{
+    size_t count = shortlist_end(queue) - queue->first;
+    struct prospect *prospects = allocate(count, sizeof *prospects);
+    for (size_t i = 0; i < count; i++) {
+        const struct entry *entry = &queue->entries[queue->first + i];
+        prospects[i] = (struct prospect){
+            entry->candidate, expectation(queue, entry).of[OBJECTIVE_MEMORY],
+            expected_work(queue, entry), entry->needs_cover ? exp(-entry->oddity) : 0};
+    }
+    size_t best = cover_choose(&queue->cover, prospects, count, worth);
+    free(prospects);
+    return queue->first + best;
+}
+
+static const struct candidate *take_entry(struct queue *queue, size_t at, struct outlook *expected)
+{
+    const struct entry *entry = &queue->entries[at];
+    const struct candidate *taken = entry->candidate;
+    *expected = (struct outlook){expectation(queue, entry), expected_work(queue, entry)};
+    cover_note(&queue->cover, taken, expected->scores.of[OBJECTIVE_MEMORY]);
     memmove(&queue->entries[queue->first + 1], &queue->entries[queue->first],
-            (best - queue->first) * sizeof *queue->entries);
+            (at - queue->first) * sizeof *queue->entries);
     queue->first++;
     return taken;
+}
+
+const struct candidate *queue_take(struct queue *queue, const struct outlook *pending, size_t count,
+                                   double affordable, struct outlook *expected)
+{
+    prune_shortlist(queue);
+    if (queue->first == queue->count)
+        return NULL;
+    double promised = 0;
+    double covered = 0;
+    size_t promising = most_promising(queue, pending, count, &promised);
+    bool has_promise = promised >= NEGLIGIBLE * 10;
+    size_t covering = queue->cover_lead < 0 || !has_promise ? most_covering(queue, &covered) : 0;
+    bool covers = covered > NEGLIGIBLE_COVER;
+    if (!covers && !has_promise && queue->search->result->front_count > 0 &&
+        (double)(queue->count - queue->first) > affordable)
+        return NULL;
+    size_t chosen = covers ? covering : promising;
+    queue->cover_lead += (covers - COVER_SHARE) * exp(queue->entries[chosen].log_work);
+    return take_entry(queue, chosen, expected);
 }
 
 static double similarity(const struct queue *queue, const struct candidate *a,
@@ -280,9 +337,12 @@ void queue_learn(struct queue *queue, const struct candidate *candidate, const s
                  double work)
 {
     enum {
-        PUPILS = 8 * SHORTLIST,
+        PUPILS = 4 * SHORTLIST,
     };
-    double values[LESSON_COUNT] = {[LESSON_WORK] = log(work) + (found ? 0 : 2)};
+    double surprise = log(work) - candidate_log_work(queue->search->space, candidate);
+    double values[LESSON_COUNT] = {[LESSON_WORK] = surprise + (found ? 0 : 1)};
+    bool counts = found && scale_excess(&queue->scale, found) == 0;
+    cover_note(&queue->cover, candidate, counts ? found->of[OBJECTIVE_MEMORY] : INFINITY);
     for (int i = 0; found && i < OBJECTIVE_COUNT; i++) {
         double fixed = fixed_part(queue, i);
         double guess = candidate->screened.guess.of[i];

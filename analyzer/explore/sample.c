@@ -183,7 +183,7 @@ static bool sample_fill(struct sample *sample, const struct space *space)
 
 struct samples samples_new(const struct space *space)
 {
-    const struct model *model = space->problem->setup.model;
+    const struct model *model = space->form.model;
     struct samples samples = {1, {sample_open(model)}, 0};
     if (model_weight(model) > MOST_WHOLE) {
         samples.items[samples.count++] = sample_open(model);

@@ -16,7 +16,7 @@ enum scheme_kind {
 /* As a study writes them. */
 extern const char *const scheme_kind_names[SCHEME_KIND_COUNT];
 
-/* A scheme in one byte. That of `eager` is 0. */
+/* A scheme in one byte. That of `eager` is 0, and that of `lazy` is 1. */
 typedef uint8_t scheme_code;
 
 enum {

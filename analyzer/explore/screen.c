@@ -11,6 +11,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+enum {
+    PLAIN_PATTERNS = 8,
+};
+
 struct combination {
     uint8_t *picks; /* by choice: the option */
     struct scores guess;
@@ -185,6 +189,51 @@ static struct screened describe(struct screen *screen, const uint8_t *picks)
     return one;
 }
 
+/* The three lowest bits of `pattern` make the inputs lazy, the others lazy, and results kept. */
+static uint8_t *plain_picks(struct screen *screen, int pattern)
+{
+    const struct model *model = screen->space->form.model;
+    uint8_t *picks = arena_allocate(&screen->arena, (size_t)screen->choice_count, 1);
+    for (int i = 0; i < screen->choice_count; i++) {
+        int bit = i == model->variable_count ? 2 : !model->variables[i].is_input;
+        /* Where the second option does the same as the first, it is not listed. */
+        picks[i] = (pattern >> bit & 1) && screen->choices[i].count > 1 &&
+                   screen->choices[i].options[1].code == 1;
+    }
+    return picks;
+}
+
+/* Marks the plain candidates, and appends those that are missing. `picks` is by item. */
+static void add_plain(struct screen *screen, struct screening *screening, uint8_t **picks)
+{
+    for (int pattern = 0; pattern < PLAIN_PATTERNS; pattern++) {
+        uint8_t *plain = plain_picks(screen, pattern);
+        size_t at = 0;
+        while (at < screening->listed &&
+               memcmp(picks[at], plain, (size_t)screen->choice_count) != 0)
+            at++;
+        if (at == screening->listed) {
+            picks[screening->listed++] = plain;
+            screening->items[at] = describe(screen, plain);
+        }
+        screening->items[at].is_plain = true;
+    }
+}
+
+static void list_candidates(struct screen *screen, struct screening *screening, size_t most)
+{
+    struct combination *combinations = NULL;
+    screening->listed = combine(screen, most, &combinations);
+    size_t room = screening->listed + PLAIN_PATTERNS;
+    uint8_t **picks = arena_allocate(&screen->arena, room, sizeof *picks);
+    screening->items = arena_allocate(&screen->arena, room, sizeof(struct screened));
+    for (size_t i = 0; i < screening->listed; i++) {
+        picks[i] = combinations[i].picks;
+        screening->items[i] = describe(screen, picks[i]);
+    }
+    add_plain(screen, screening, picks);
+}
+
 struct screening screen_outline(struct screen *screen, struct outline outline, size_t most)
 {
     const struct model *model = screen->space->form.model;
@@ -204,10 +253,7 @@ struct screening screen_outline(struct screen *screen, struct outline outline, s
                                                        : results_choice(screen);
         screening.count *= screen->choices[i].count;
     }
-    struct combination *combinations = NULL;
-    screening.listed = screening.count > 0 ? combine(screen, most, &combinations) : 0;
-    screening.items = arena_allocate(&screen->arena, screening.listed, sizeof(struct screened));
-    for (size_t i = 0; i < screening.listed; i++)
-        screening.items[i] = describe(screen, combinations[i].picks);
+    if (screening.count > 0)
+        list_candidates(screen, &screening, most);
     return screening;
 }

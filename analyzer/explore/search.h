@@ -7,6 +7,7 @@
 
 #include "explore/exploration.h"
 #include "explore/screen.h"
+#include "schedule/cut.h"
 
 struct candidate {
     struct outline outline;
@@ -24,7 +25,8 @@ struct search {
     size_t task_count;
     struct task **tasks;
 
-    struct totals totals;
+    struct cut_model *cut;
+    struct totals totals; /* of the cut model */
     struct space *space;
     struct samples samples;
     bool is_divided; /* each shard has screened outlines of its own */

@@ -3,6 +3,7 @@
  * plain ones, and goes on with changes to those whose guesses lead.
  */
 #include "base/hash.h"
+#include "explore/oddity.h"
 #include "explore/scale.h"
 
 #include <math.h>
@@ -12,9 +13,7 @@
 #include <sys/param.h>
 
 static const double SIFTING_WORK = 10000000;
-static const double PLAIN_SHARE = 0.5;
-static const double COARSE_SHARE =
-    0.2; /* within that, for the coarsest schedules on every spread */
+static const double PLAIN_SHARE = 0.6;
 static const double SIFTING_PROGRESS = 0.35;
 
 /* Each shard makes the same changes, so past this effort the rest goes to evaluation. */
@@ -24,7 +23,6 @@ enum {
     CHUNK_OUTLINES = 24,
     USUAL_CANDIDATES = 16, /* of one outline */
     ALL_CANDIDATES = 4096,
-    PLAINEST_SCHEDULES = 8,
     ROUNDS = 12,
     MOST_ATTEMPTS = 40,
 };
@@ -67,7 +65,7 @@ static void screen_chunk(void *context, int item, FILE *answer)
             screen_outline(screen, chunk->outlines[i], most_candidates(search));
         fprintf(answer, "%.17g %zu\n", found.count, found.listed);
         for (const struct screened *one = found.items; one < found.items + found.listed; one++) {
-            fprintf(answer, "%d", one->keeps_results);
+            fprintf(answer, "%d %d", one->keeps_results, one->is_plain);
             for (int j = 0; j < search->space->form.model->variable_count; j++)
                 fprintf(answer, " %d", one->schemes[j]);
             for (int j = 0; j < OBJECTIVE_COUNT; j++)
@@ -108,6 +106,7 @@ static void take_chunk(struct search *search, const struct chunk *chunk)
         coverage->candidates += strtod(next, &next);
         for (long left = strtol(next, &next, 10); left > 0; left--) {
             struct screened one = {.keeps_results = strtol(next, &next, 10)};
+            one.is_plain = strtol(next, &next, 10);
             one.schemes = arena_allocate(&search->arena, variables, 1);
             for (size_t j = 0; j < variables; j++)
                 one.schemes[j] = (uint8_t)strtol(next, &next, 10);
@@ -213,65 +212,68 @@ static bool sift_all(struct sifter *sifter)
     return true;
 }
 
-/* All processors that an axis can use, with the first two folds. */
-static bool is_plain(const struct space *space, int number)
-{
-    const struct spread *spread = &space->spreads[number];
-    int before = 0;
-    for (const struct spread *other = space->spreads; other < spread; other++)
-        before += other->rank == spread->rank &&
-                  memcmp(other->axes, spread->axes, (size_t)spread->rank * sizeof(int)) == 0;
-    return before < 2 && spread->rank == space->spreads[MIN(number, 1)].rank;
-}
+/* An outline without its schedule. */
+struct placing {
+    int tiling;
+    int spread;
+    double oddity;
+};
 
-/* 0 for blocks, 1 for cyclic, 2 for a mix of those, and 3 for cycles of blocks. */
-static int fold_oddity(const struct spread *spread)
+/* Every spread without tiles, and then with the tiles that are its rounds. Gives their number. */
+static size_t list_placings(const struct space *space, struct placing **placings)
 {
-    int oddity = 0;
-    for (int i = 0; i < spread->rank; i++) {
-        int64_t block = spread->folds[i].cycle_block;
-        oddity = MAX(oddity, block > 1                               ? 3
-                             : block != spread->folds[0].cycle_block ? 2
-                                                                     : (int)block);
-    }
-    return oddity;
-}
-
-/* Traffic depends above all on the spread, so each is tried with the coarsest schedules. */
-static void sift_coarse(struct sifter *sifter)
-{
-    const struct space *space = sifter->search->space;
-    for (int turn = 0; turn < 4 * space->coarse_count; turn++) {
-        for (int i = 0; i < space->spread_count; i++) {
-            if (fold_oddity(&space->spreads[i]) == turn / space->coarse_count &&
-                sifter->spent < COARSE_SHARE * sifter->allowance)
-                propose(sifter, (struct outline){turn % space->coarse_count, 0, i});
+    size_t count = 0;
+    for (int tiling = 0; tiling < space->tiling_count; tiling++) {
+        for (int spread = 0; spread < space->spread_count; spread++) {
+            if (tiling > 0 && !tiling_is_round(space, tiling, spread))
+                continue;
+            *placings = grow(*placings, count, sizeof **placings);
+            (*placings)[count++] = (struct placing){
+                tiling, spread, spread_oddity(space, spread) + tiling_oddity(space, tiling, spread)};
         }
     }
+    return count;
+}
+
+/* What it takes to screen the outlines up to an oddity. With a sifter, it also proposes them. */
+static double visit_plain(const struct search *search, const struct placing *placings, size_t count,
+                          double most, struct sifter *sifter)
+{
+    double cost = 0;
+    for (int schedule = 0; schedule < search->space->schedule_count; schedule++) {
+        double left = most - schedule_oddity(search->space, schedule);
+        struct outline outline = {schedule, -1, 0};
+        for (const struct placing *one = placings; one < placings + count; one++) {
+            if (one->oddity > left)
+                continue;
+            bool has_new_times = one->tiling != outline.tiling;
+            outline = (struct outline){schedule, one->tiling, one->spread};
+            cost += outline_cost(search, outline_time_rank(search->space, outline), has_new_times);
+            if (sifter)
+                propose(sifter, outline);
+        }
+    }
+    return cost;
 }
 
 static void sift_plain(struct sifter *sifter)
 {
-    const struct space *space = sifter->search->space;
-    int *plain = allocate((size_t)space->spread_count, sizeof *plain);
-    int count = 0;
-    for (int i = 0; i < space->spread_count; i++) {
-        if (is_plain(space, i))
-            plain[count++] = i;
+    enum {
+        BISECTIONS = 10,
+    };
+    const struct search *search = sifter->search;
+    struct placing *placings = NULL;
+    size_t count = list_placings(search->space, &placings);
+    /* The coarsest schedule on the first spread is screened whatever the effort. */
+    double low = spread_oddity(search->space, 0);
+    double high = low + 16;
+    for (int i = 0; i < BISECTIONS; i++) {
+        double middle = (low + high) / 2;
+        double cost = visit_plain(search, placings, count, middle, NULL);
+        *(cost <= PLAIN_SHARE * sifter->allowance ? &low : &high) = middle;
     }
-    sift_coarse(sifter);
-    /* Where all plain spreads are too many, each schedule gets the first and a few others. */
-    double left = PLAIN_SHARE * sifter->allowance - sifter->spent;
-    double affordable = left / outline_cost(sifter->search, 3, false) / space->schedule_count - 1;
-    int share = (int)fmin(fmax(affordable, 2), count);
-    for (int i = 0; i < space->schedule_count && sifter->spent < PLAIN_SHARE * sifter->allowance;
-         i++) {
-        int own = i < PLAINEST_SCHEDULES ? count : share;
-        for (int j = 0; j < own; j++)
-            propose(sifter,
-                    (struct outline){i, 0, j ? plain[1 + (i * share + j) % (count - 1)] : 0});
-    }
-    free(plain);
+    visit_plain(search, placings, count, low, sifter);
+    free(placings);
 }
 
 /* From 0 to below `count`. The greater `bias` is, the likelier the first ones are. */

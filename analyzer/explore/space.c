@@ -11,11 +11,11 @@ enum {
     MOST_TILE_ROWS = 4,
 };
 
-struct space *space_new(const struct problem *problem, int anchor)
+struct space *space_new(const struct problem *problem, const struct model *model, int anchor)
 {
     struct space *space = allocate(1, sizeof *space);
     space->problem = problem;
-    space->form = row_form_of(problem->setup.model);
+    space->form = row_form_of(model);
     space->anchor = anchor;
     space->tile_rows.rows.width = space->axes.rows.width = space->form.width;
     if (problem_fixes(problem, "schedule"))
@@ -238,10 +238,10 @@ struct mapping outline_mapping(const struct space *space, struct outline outline
         .processor_rank = spread->rank,
         .schedules = problem_fixes(problem, "schedule")
                          ? problem->setup.mapping->schedules
-                         : assignments_make(problem->setup.model, make_times, &chosen),
+                         : assignments_make(space->form.model, make_times, &chosen),
         .allocations = problem_fixes(problem, "allocation")
                            ? problem->setup.mapping->allocations
-                           : assignments_make(problem->setup.model, make_places, &chosen),
+                           : assignments_make(space->form.model, make_places, &chosen),
         .folds = spread->rank > 0 ? spread->folds : NULL,
     };
 }

@@ -56,7 +56,8 @@ struct space {
     struct spread *spreads;
 };
 
-struct space *space_new(const struct problem *problem, int anchor);
+/* `model` is the problem's, as schedule/cut.h cuts it. */
+struct space *space_new(const struct problem *problem, const struct model *model, int anchor);
 void space_free(struct space *space);
 
 /* These skip what the space has already. */

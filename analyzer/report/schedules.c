@@ -1,6 +1,7 @@
 #include "report/schedules.h"
 
 #include "explore/point.h"
+#include "model/write.h"
 #include "report/comparison.h"
 #include "report/json.h"
 #include "report/text.h"
@@ -20,6 +21,18 @@ struct wording {
     size_t constraint_count;
     const char **constraints;
 };
+
+/* As the key of a schedule. Reductions and borders make parts that the file has no numbers for. */
+static const char *word_part(struct arena *arena, const char *element, const struct unit *unit)
+{
+    isl_set *part = isl_set_gist(isl_set_coalesce(isl_set_copy(unit->elements)),
+                                 isl_set_copy(unit->variable->elements));
+    char *condition = write_condition(part, unit->variable->indices);
+    const char *key = arena_format(arena, "%s%s%s", element, *condition ? " for " : "", condition);
+    free(condition);
+    isl_set_free(part);
+    return key;
+}
 
 static void word_unit(struct wording *wording, const struct graph *graph, int number,
                       enum grain grain)
@@ -48,7 +61,7 @@ static void word_unit(struct wording *wording, const struct graph *graph, int nu
                                    i + 1 == variable->rank ? "]" : "");
     }
     if (grain == GRAIN_EQUATION)
-        element = arena_format(arena, "%s of equation %d", element, unit->equation + 1);
+        element = word_part(arena, element, unit);
     wording->forms[number] = arena_format(arena, "%s: %s%s", element, terms, own[0]);
 }
 
@@ -103,7 +116,7 @@ static void print_space(const struct legal_space *space, enum grain grain, FILE 
                 grain_names[grain]);
         for (int i = 0; i < space->conflict_count; i++)
             fprintf(out, "  %s in equation %d\n", space->conflict[i]->text,
-                    space->conflict[i]->equation->file_number);
+                    space->conflict[i]->file_number);
         return;
     }
     struct wording wording = word_space(space, grain);
@@ -171,7 +184,7 @@ static json_object *conflict_json(const struct legal_space *space)
     for (int i = 0; i < space->conflict_count; i++) {
         json_object *entry = json_object_new_object();
         json_object_object_add(entry, "equation",
-                               json_object_new_int(space->conflict[i]->equation->file_number));
+                               json_object_new_int(space->conflict[i]->file_number));
         json_object_object_add(entry, "reference",
                                json_object_new_string(space->conflict[i]->text));
         json_object_array_add(array, entry);

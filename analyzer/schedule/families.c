@@ -13,11 +13,12 @@ int families_list(const struct model *model, struct family **families)
 {
     struct row_form form = row_form_of(model);
     int rank = form.stride - form.first_subscript;
-    struct family *all = allocate((size_t)rank + SEED_COUNT + 4, sizeof *all);
+    struct family *all = allocate((size_t)rank + SEED_COUNT + 5, sizeof *all);
     int count = 0;
     all[count++] = (struct family){FAMILY_FASTEST, 0};
     for (int i = 0; i < rank; i++)
         all[count++] = (struct family){FAMILY_LOOPS, i};
+    all[count++] = (struct family){FAMILY_UNSHIFTED, 0};
     all[count++] = (struct family){FAMILY_DISTRIBUTED, 0};
     all[count++] = (struct family){FAMILY_WAVEFRONTS, 0};
     all[count++] = (struct family){FAMILY_TURNED, 0};
@@ -113,7 +114,8 @@ static void search_within_loop(struct prefix *prefix, int choice, const struct f
 {
     if (choice >= prefix_choices(prefix) || !prefix_add_loop(prefix, choice))
         return;
-    finds->tile_row(finds->context, tuple_at(&prefix->rows, 0));
+    if (!prefix->is_plain)
+        finds->tile_row(finds->context, tuple_at(&prefix->rows, 0));
     search_loops(prefix, 1, finds);
 }
 
@@ -254,12 +256,15 @@ void family_search(struct graph *graph, struct family family, struct coefficient
     struct prefix prefix = prefix_empty(graph, range);
     switch (family.kind) {
     case FAMILY_FASTEST:
+        prefix.is_plain = true;
         report_unfused(&prefix, finds);
         report_finished(&prefix, finds);
         if (prefix_add_fastest(&prefix))
             report_finished(&prefix, finds);
         break;
     case FAMILY_LOOPS:
+    case FAMILY_UNSHIFTED:
+        prefix.is_plain = family.kind == FAMILY_UNSHIFTED;
         search_within_loop(&prefix, family.choice, finds);
         break;
     case FAMILY_DISTRIBUTED:

@@ -10,6 +10,7 @@
 enum family_kind {
     FAMILY_FASTEST,
     FAMILY_LOOPS,       /* every order of loops within one outer loop */
+    FAMILY_UNSHIFTED,   /* those within the first, with no shift that only saves memory */
     FAMILY_DISTRIBUTED, /* the same for loop nests that are not fused */
     FAMILY_WAVEFRONTS,  /* the one-dimensional space, by the largest unit's coefficients */
     FAMILY_TURNED,      /* an outer loop that is reversed, or follows an input's subscript */

@@ -333,16 +333,21 @@ static bool agree_on(const struct graph *graph, const struct unit *unit, const i
     return agree;
 }
 
+const struct unit *largest_sibling(const struct graph *graph, const struct unit *unit)
+{
+    const struct unit *largest = unit;
+    for (int i = 0; i < graph->unit_count; i++) {
+        if (graph->units[i].variable == unit->variable && graph->units[i].volume > largest->volume)
+            largest = &graph->units[i];
+    }
+    return largest;
+}
+
 void row_unify(const struct graph *graph, int64_t *row)
 {
     const struct row_form *form = &graph->form;
     for (const struct unit *unit = graph->units; unit < graph->units + graph->unit_count; unit++) {
-        const struct unit *largest = unit;
-        for (int i = 0; i < graph->unit_count; i++) {
-            if (graph->units[i].variable == unit->variable &&
-                graph->units[i].volume > largest->volume)
-                largest = &graph->units[i];
-        }
+        const struct unit *largest = largest_sibling(graph, unit);
         int64_t *own = row_terms(form, row, unit->equation);
         const int64_t *common = row_terms(form, row, largest->equation);
         if (largest != unit && agree_on(graph, unit, own, common))

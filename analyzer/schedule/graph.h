@@ -88,6 +88,9 @@ int group_anchor(const struct graph *graph, const int *groups, int group, const 
 int unit_freedom(const struct graph *graph, int unit, const struct tuples *rows,
                  const int64_t *extra);
 
+/* The largest unit of the same variable, which may be this one. */
+const struct unit *largest_sibling(const struct graph *graph, const struct unit *unit);
+
 /* Gives each equation the function of a larger one of its variable, where that changes no time. */
 void row_unify(const struct graph *graph, int64_t *row);
 

@@ -15,25 +15,25 @@ static bool has_no_row(struct graph *graph, struct edges edges)
     return is_empty;
 }
 
-/* Leaves out one dependence after another, for as long as the rest still have no schedule. */
+/* Leaves out one reference after another, for as long as the rest still have no schedule. */
 static void find_conflict(struct legal_space *space)
 {
     struct graph *graph = space->graph;
     const struct model *model = graph->form.model;
     struct edges kept = graph->edges;
     space->conflict =
-        arena_allocate(&graph->arena, (size_t)model->dependence_count, sizeof(struct dependence *));
-    for (int i = 0; i < model->dependence_count; i++) {
+        arena_allocate(&graph->arena, (size_t)model->reference_count, sizeof(struct dependence *));
+    for (int i = 0; i < model->reference_count; i++) {
         struct edges rest = {0,
                              arena_allocate(&graph->arena, (size_t)kept.count, sizeof *rest.items)};
         for (int j = 0; j < kept.count; j++) {
-            if (kept.items[j]->dependence != &model->dependences[i])
+            if (kept.items[j]->dependence->listed_as != i)
                 rest.items[rest.count++] = kept.items[j];
         }
         if (rest.count == kept.count || has_no_row(graph, rest))
             kept = rest;
         else
-            space->conflict[space->conflict_count++] = &model->dependences[i];
+            space->conflict[space->conflict_count++] = &model->references[i];
     }
 }
 
@@ -108,6 +108,8 @@ struct legal_schedules *legal_schedules_find(const struct model *model,
 {
     struct legal_schedules *schedules = allocate(1, sizeof *schedules);
     struct legal_space *spaces = schedules->spaces;
+    schedules->cut = cut_model_new(model);
+    model = &schedules->cut->model;
     spaces[schedules->space_count++] = find_space(model, GRAIN_VARIABLE);
     if (spaces[0].is_empty && spaces[0].graph->unit_count < model->equation_count)
         spaces[schedules->space_count++] = find_space(model, GRAIN_EQUATION);
@@ -135,5 +137,6 @@ void legal_schedules_free(struct legal_schedules *schedules)
         graph_free(schedules->spaces[i].graph);
     }
     isl_val_free(schedules->steps);
+    cut_model_free(schedules->cut);
     free(schedules);
 }

@@ -3,6 +3,7 @@
 #define PARE_SCHEDULE_LEGAL_H
 
 #include "schedule/graph.h"
+#include "schedule/cut.h"
 
 struct legal_space {
     struct graph *graph;
@@ -15,6 +16,7 @@ struct legal_space {
 };
 
 struct legal_schedules {
+    struct cut_model *cut; /* the graphs have this model */
     /* By grain. Equations get functions of their own only if variables have no schedule. */
     int space_count;
     struct legal_space spaces[GRAIN_COUNT];

@@ -1,11 +1,12 @@
 #include "schedule/prefix.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 struct prefix prefix_empty(struct graph *graph, struct coefficient_range range)
 {
-    return (struct prefix){graph, range, {.width = graph->form.width}, graph->edges};
+    return (struct prefix){graph, range, {.width = graph->form.width}, .edges = graph->edges};
 }
 
 struct prefix prefix_copy(const struct prefix *prefix)
@@ -20,14 +21,51 @@ void prefix_free(struct prefix *prefix)
     tuples_free(&prefix->rows);
 }
 
-bool prefix_add(struct prefix *prefix, int64_t *row)
+static bool is_legal(const struct prefix *prefix, const int64_t *row)
 {
     for (int i = 0; i < prefix->edges.count; i++) {
         if (!edge_is_respected(prefix->graph, prefix->edges.items[i], row, 0))
             return false;
     }
-    if (prefix->rows.count == MOST_TIME_RANK)
+    return true;
+}
+
+/* Whether `changed` is legal, and puts in order each edge that `row` does. */
+static bool orders_as_much(const struct prefix *prefix, const int64_t *changed, const int64_t *row)
+{
+    for (int i = 0; i < prefix->edges.count; i++) {
+        const struct edge *edge = prefix->edges.items[i];
+        if (!edge_is_respected(prefix->graph, edge, changed,
+                               edge_is_respected(prefix->graph, edge, row, 1)))
+            return false;
+    }
+    return true;
+}
+
+/* Gives each equation the function of the largest of its variable, where that does as well. */
+static void share_functions(const struct prefix *prefix, int64_t *row)
+{
+    const struct graph *graph = prefix->graph;
+    const struct row_form *form = &graph->form;
+    size_t bytes = (size_t)form->width * sizeof *row;
+    int64_t *changed = allocate(bytes, 1);
+    for (const struct unit *unit = graph->units; unit < graph->units + graph->unit_count; unit++) {
+        const struct unit *largest = largest_sibling(graph, unit);
+        memcpy(changed, row, bytes);
+        memcpy(row_terms(form, changed, unit->equation), row_terms(form, row, largest->equation),
+               (size_t)form->stride * sizeof *row);
+        if (largest != unit && orders_as_much(prefix, changed, row))
+            memcpy(row, changed, bytes);
+    }
+    free(changed);
+}
+
+bool prefix_add(struct prefix *prefix, int64_t *row)
+{
+    if (!is_legal(prefix, row) || prefix->rows.count == MOST_TIME_RANK)
         return false;
+    if (prefix->is_plain)
+        share_functions(prefix, row);
     row_unify(prefix->graph, row);
     prefix->edges = edges_left(prefix->graph, prefix->edges, row);
     rows_add(&prefix->rows, row);
@@ -161,6 +199,29 @@ static bool solve_loop(const struct prefix *prefix, struct goal goal, int choice
     return false;
 }
 
+static void shift_unit(const struct graph *graph, int64_t *row, int unit, int by)
+{
+    for (int i = 0; i < graph->form.model->equation_count; i++)
+        *row_terms(&graph->form, row, i) += graph->unit_of[i] == unit ? by : 0;
+}
+
+/* Moves each unit's constant towards 0, in a few turns, as one may have to wait for another. */
+static void unshift(const struct prefix *prefix, int64_t *row)
+{
+    enum {
+        TURNS = 8,
+    };
+    const struct graph *graph = prefix->graph;
+    for (int i = 0; i < TURNS * graph->unit_count; i++) {
+        int unit = i % graph->unit_count;
+        int64_t constant = *row_terms(&graph->form, row, graph->units[unit].equation);
+        int by = (constant < 0) - (constant > 0);
+        shift_unit(graph, row, unit, by);
+        if (by != 0 && !is_legal(prefix, row))
+            shift_unit(graph, row, unit, -by);
+    }
+}
+
 bool prefix_add_loop(struct prefix *prefix, int choice)
 {
     const struct graph *graph = prefix->graph;
@@ -175,6 +236,8 @@ bool prefix_add_loop(struct prefix *prefix, int choice)
         if (groups[goal.group] == goal.group)
             has_loop |= solve_loop(prefix, goal, choice, row);
     }
+    if (has_loop && prefix->is_plain)
+        unshift(prefix, row);
     bool is_added = has_loop && prefix_add(prefix, row);
     free(row);
     free(freedoms);

@@ -76,7 +76,8 @@ def test_other_commands_confirm_each_point(released, tmp_path, name, sizes, targ
 
 
 @pytest.mark.parametrize(
-    ("name", "sizes"), [("decimator", {"N": 24, "K": 6}), ("fusion", {"N": 16})]
+    ("name", "sizes"),
+    [("decimator", {"N": 24, "K": 6}), ("fusion", {"N": 16}), ("trisolve", {"N": 12})],
 )
 def test_the_front_covers_the_written_mappings(released, tmp_path, name, sizes):
     options = ["--target", "can-fd", *settings(sizes), "--effort", "0.1"]

@@ -83,7 +83,13 @@ def test_the_space_has_exactly_the_legal_schedules(released, tmp_path, name):
 
 @pytest.mark.parametrize(
     ("name", "size", "steps"),
-    [("gauss", "N=9", 10), ("cholesky", "N=9", 26), ("matmul", "K=5", 6), ("jacobi", "T=7", 9)],
+    [
+        ("gauss", "N=9", 10),
+        ("cholesky", "N=9", 26),
+        ("matmul", "K=5", 6),
+        ("jacobi", "T=7", 9),
+        ("lu", "N=9", 26),  # a sum ends at k = i-1 or at k = j-1, and each needs its own function
+    ],
 )
 def test_the_fastest_takes_as_many_steps_as_the_longest_chain(pare, tmp_path, name, size, steps):
     model = bare_model(tmp_path, name)
@@ -119,3 +125,11 @@ def test_equations_get_functions_of_their_own_where_a_variable_has_none(pare, tm
     assert [space["empty"] for space in report["spaces"]] == [True, False]
     mapped = with_mapping(model, report["schedule"]["yaml"])
     assert pare.json("simulate", mapped)["mappings"][0]["steps"] == 7
+    forms = [form.partition(": ")[0] for form in report["spaces"][1]["forms"]]
+    assert forms == ["x[i] for i = 0", "x[i] for i >= 1", "x[i] for i <= -1"]
+
+
+def test_a_reference_that_a_reduction_repeats_is_named_once(pare):
+    conflict = pare.json("schedules", MODELS / "lu.yaml")["spaces"][0]["conflict"]
+    named = [(one["reference"], one["equation"]) for one in conflict]
+    assert ("L[i,k]", 2) in named and len(set(named)) == len(named)

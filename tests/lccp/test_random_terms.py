@@ -10,7 +10,7 @@ from support import oracle
 from support.program import settings
 from support.random_models import random_model
 
-SEEDS = range(int(os.environ.get("PARE_LCCP_SEEDS", "12")))
+SEEDS = range(int(os.environ.get("PARE_SEEDS", "12")))
 
 
 def check(pare, model, folder):
