@@ -87,9 +87,9 @@ size_t cover_choose(const struct cover *cover, const struct prospect *prospects,
         const struct prospect *one = &prospects[i];
         double covered = 0;
         for (const struct risk *risk = risks; risk < risks + risk_count; risk++)
-            covered += risk->weight * (risk->prospect == one
-                                           ? 1
-                                           : PLAN_DOUBT * chance(cover, one, risk->prospect));
+            covered +=
+                risk->weight *
+                (risk->prospect == one ? 1 : PLAN_DOUBT * chance(cover, one, risk->prospect));
         double cost = one->work * (1 + pow(one->work / DOUBTFUL_WORK, 2));
         if (covered / cost > most) {
             best = i;

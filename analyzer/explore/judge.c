@@ -74,8 +74,8 @@ static void evaluate(void *context, int item, FILE *answer)
     const struct hearing *hearing = context;
     const struct search *search = hearing->search;
     struct mapping mapping = mapping_open(hearing);
-    point_answer(search->problem, &mapping, search->cut->origins[search->totals.anchor], hearing->work, search->limits,
-                 answer);
+    point_answer(search->problem, &mapping, search->cut->origins[search->totals.anchor],
+                 hearing->work, search->limits, answer);
     mapping_close(hearing, &mapping);
 }
 

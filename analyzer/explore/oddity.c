@@ -59,8 +59,8 @@ double spread_oddity(const struct space *space, int number)
     for (int i = 0; i < spread->rank; i++) {
         const struct fold *fold = &spread->folds[i];
         oddity += 0.25 * (fold->processors != first->processors) +
-                  0.4 * (fold->cycle_block != first->cycle_block) + log2((double)MAX(fold->cycle_block, 1)) +
-                  0.5 * (spread->axes[i] >= rank);
+                  0.4 * (fold->cycle_block != first->cycle_block) +
+                  log2((double)MAX(fold->cycle_block, 1)) + 0.5 * (spread->axes[i] >= rank);
     }
     return oddity;
 }

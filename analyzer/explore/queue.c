@@ -104,7 +104,8 @@ struct queue *queue_new(struct search *search)
     struct queue *queue = allocate(1, sizeof *queue);
     *queue = (struct queue){search, scale_of(search),
                             .entries = allocate(search->candidate_count, sizeof(struct entry))};
-    queue->cover = (struct cover){search->problem->wishes, .fixed_memory = fixed_part(queue, OBJECTIVE_MEMORY)};
+    queue->cover = (struct cover){search->problem->wishes,
+                                  .fixed_memory = fixed_part(queue, OBJECTIVE_MEMORY)};
     struct scores *leaders = allocate(search->leader_count, sizeof *leaders);
     for (size_t i = 0; i < search->leader_count; i++)
         leaders[i] =
@@ -122,9 +123,9 @@ struct queue *queue_new(struct search *search)
         }
         double oddity = candidate_oddity(search->space, candidate);
         double excess = scale_excess(&queue->scale, &candidate->screened.guess);
-        queue->entries[queue->count++] = (struct entry){
-            candidate, regret + ODDITY_WEIGHT / 4 * oddity + EXCESS_WEIGHT * excess, oddity,
-            .log_work = candidate_log_work(search->space, candidate)};
+        queue->entries[queue->count++] =
+            (struct entry){candidate, regret + ODDITY_WEIGHT / 4 * oddity + EXCESS_WEIGHT * excess,
+                           oddity, .log_work = candidate_log_work(search->space, candidate)};
     }
     sort_entries(queue);
     free(leaders);
@@ -243,8 +244,8 @@ static size_t most_promising(const struct queue *queue, const struct outlook *pe
     size_t known_count = result->front_count + count;
     struct scores *known = allocate(known_count, sizeof *known);
     for (size_t i = 0; i < known_count; i++)
-        known[i] = scale_position(&queue->scale,
-                                  i < count ? &pending[i].scores : &result->front[i - count].scores);
+        known[i] = scale_position(&queue->scale, i < count ? &pending[i].scores
+                                                           : &result->front[i - count].scores);
     size_t best = queue->first;
     *most = -INFINITY;
     for (size_t i = queue->first; i < shortlist_end(queue); i++) {

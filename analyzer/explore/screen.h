@@ -8,7 +8,7 @@
 struct screened {
     scheme_code *schemes; /* by variable */
     bool keeps_results;
-    bool is_plain; /* the inputs are all eager or all lazy, and so are the other variables */
+    bool is_plain;       /* the inputs are all eager or all lazy, and so are the other variables */
     struct scores bound; /* `check` finds no less */
     struct scores guess;
 };

@@ -228,8 +228,9 @@ static size_t list_placings(const struct space *space, struct placing **placings
             if (tiling > 0 && !tiling_is_round(space, tiling, spread))
                 continue;
             *placings = grow(*placings, count, sizeof **placings);
-            (*placings)[count++] = (struct placing){
-                tiling, spread, spread_oddity(space, spread) + tiling_oddity(space, tiling, spread)};
+            (*placings)[count++] = (struct placing){tiling, spread,
+                                                    spread_oddity(space, spread) +
+                                                        tiling_oddity(space, tiling, spread)};
         }
     }
     return count;

@@ -122,6 +122,9 @@ struct legal_schedules *legal_schedules_find(const struct model *model,
         return schedules;
     report_limit(diagnostics, NOWHERE,
                  "a constraint on the schedules has a number past the limit of 2^30");
+    report_remedy(diagnostics,
+                  "if a size is that large, choose a smaller one with --set: the legal "
+                  "schedules are the same at every size");
     legal_schedules_free(schedules);
     return NULL;
 }

@@ -2,8 +2,8 @@
 #ifndef PARE_SCHEDULE_LEGAL_H
 #define PARE_SCHEDULE_LEGAL_H
 
-#include "schedule/graph.h"
 #include "schedule/cut.h"
+#include "schedule/graph.h"
 
 struct legal_space {
     struct graph *graph;

@@ -13,7 +13,8 @@ struct prefix {
     struct coefficient_range range;
     struct tuples rows;
     struct edges edges;
-    bool is_plain; /* as people write: no shift, and no function for one equation, that is not needed */
+    bool is_plain; /* as people write: no shift, and no function for one equation, that is not
+                      needed */
 };
 
 struct prefix prefix_empty(struct graph *graph, struct coefficient_range range);

@@ -133,3 +133,8 @@ def test_a_reference_that_a_reduction_repeats_is_named_once(pare):
     conflict = pare.json("schedules", MODELS / "lu.yaml")["spaces"][0]["conflict"]
     named = [(one["reference"], one["equation"]) for one in conflict]
     assert ("L[i,k]", 2) in named and len(set(named)) == len(named)
+
+
+def test_a_size_past_the_limit_is_named_as_the_likely_cause(pare):
+    errors = pare.run("schedules", MODELS / "gauss.yaml", "--set", f"N={2**31}", status=3).stderr
+    assert "limit of 2^30" in errors and "--set" in errors
