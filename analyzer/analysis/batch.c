@@ -124,8 +124,9 @@ static struct batch run_once(struct batch batch, const struct limits *limits)
 void batch_run(struct batch *batch, const struct limits *limits)
 {
     while (batch->count > 0) {
-        struct order *done = batch->orders;
-        *batch = run_once(*batch, limits);
-        free(done);
+        struct batch again = run_once(*batch, limits);
+        free(batch->orders);
+        batch->orders = again.orders;
+        batch->count = again.count;
     }
 }

@@ -1,19 +1,8 @@
 #include "count/count.h"
 
-#include "base/memory.h"
-
 #include "count/sum.h"
 
-#include <barvinok/options.h>
 #include <isl/space.h>
-
-isl_ctx *count_context_new(void)
-{
-    struct barvinok_options *options = checked(barvinok_options_new_with_defaults());
-    /* PolyLib's own way takes three times as long where there are many chambers. */
-    options->chambers = BV_CHAMBERS_ISL;
-    return checked(isl_ctx_alloc_with_options(&barvinok_options_args, options));
-}
 
 static isl_stat add_up(isl_pw_qpolynomial *term, void *user)
 {

@@ -5,13 +5,12 @@
 #ifndef PARE_COUNT_COUNT_H
 #define PARE_COUNT_COUNT_H
 
+#include "count/context.h"
+
 #include <isl/map.h>
 #include <isl/polynomial.h>
 #include <isl/set.h>
 #include <isl/val.h>
-
-/* An isl context with the options that barvinok counts fastest with. */
-isl_ctx *count_context_new(void);
 
 /* The number of points in a bounded set, as a function of its parameters. */
 __isl_give isl_pw_qpolynomial *count_function(__isl_take isl_set *set);

@@ -176,7 +176,8 @@ def test_a_function_that_is_linked_in(released, tmp_path):
     path = write(
         tmp_path,
         "type: i32\nfunctions: {mine: {arguments: {x: i32}, type: i32, cycles: 3}}\n"
-        "inputs: [x]\noutputs: [y]\nequations: [y = mine(x)]\nmappings: {m: {schedule: {y: [0]}}}\n",
+        "inputs: [x]\noutputs: [y]\nequations: [y = mine(x)]\n"
+        "mappings: {m: {schedule: {y: [0]}}}\n",
     )
     program = Generated(released, tmp_path, path, "m", "c")
     write(tmp_path, "int mine(int x) { return x + 1; }\n", "mine.c")

@@ -83,7 +83,8 @@ def test_random_models(released, tmp_path, seed):
 def test_a_sampled_curve_and_grouped_processors(released, tmp_path):
     text = (MODELS / "gauss.yaml").read_text()
     text = text[: text.index("mappings:")] + (
-        "type: f64\nmappings:\n  long:\n    schedule:\n      A[i,j,k]: [k, i, j]\n      M[i,j]: [i, 0, j]\n"
+        "type: f64\nmappings:\n  long:\n"
+        "    schedule:\n      A[i,j,k]: [k, i, j]\n      M[i,j]: [i, 0, j]\n"
         "    allocation:\n      A[i,j,k]: [i, j]\n      M[i,j]: [i, j]\n    broadcast: lazy(1)\n"
     )
     entry = only_mapping(released, tmp_path, text, {"N": 9})

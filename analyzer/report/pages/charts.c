@@ -235,9 +235,11 @@ void chart_front(struct page *page, json_object *target)
     }
     for (size_t i = 0; i < length_of(mappings); i++) {
         bool is_free = !isnan(places[i][1]);
-        for (size_t j = 0; j < i; j++)
-            is_free &=
-                !(hypot(places[i][0] - places[j][0], places[i][1] - places[j][1]) < LABEL_DISTANCE);
+        for (size_t j = 0; j < i; j++) {
+            double across = places[i][0] - places[j][0];
+            double down = places[i][1] - places[j][1];
+            is_free &= !(sqrt(across * across + down * down) < LABEL_DISTANCE);
+        }
         if (is_free)
             plot_text(page, "halo", places[i][0] + 6, places[i][1] - 6,
                       arena_format(page->arena, "%zu", i + 1));
