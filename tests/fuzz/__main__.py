@@ -11,12 +11,12 @@ from support.program import ROOT
 
 # The lengths of the short run, which starts from the seeds alone and so repeats.
 RUNS = {
-    "model": 1500,
+    "model": 8000,
     "target": 20000,
     "study": 10000,
-    "data": 20000,
-    "import": 3000,
-    "report": 3000,
+    "data": 8000,
+    "import": 10000,
+    "report": 10000,
     "state": 3000,
 }
 

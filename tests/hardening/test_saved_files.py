@@ -1,6 +1,9 @@
 """Targets, studies and C files as people save them, and what the fuzzers have found."""
 
+import functools
+import itertools
 import json
+import operator
 
 import pytest
 from support.program import MODELS, ROOT
@@ -158,3 +161,27 @@ def test_a_report_with_two_mappings_of_one_name(read):
     second["name"] = first["name"]
     message = read(json.dumps(report), "diff", "file", "file", status=2).stderr
     assert "'name' is missing, repeated" in message
+
+
+def test_a_damaged_result_gets_a_report_or_a_message(pare, read, tmp_path):
+    whole = read(STUDY, "explore", "file", "--json").stdout
+    places = [["model_yaml"], ["target_yaml"], ["backend"], ["ending"], ["coverage"], ["front"]]
+    places += [
+        ["nearest_miss"],
+        ["coverage", "screened"],
+        ["front", 0, "name"],
+        ["front", 0, "yaml"],
+    ]
+    values = [None, 1e308, "<b>\x1b", {"limit": "<b>"}]
+    statuses = set()
+    for (*path, key), value in itertools.product(places, values):
+        result = json.loads(whole)
+        result["searches"][0]["front"][1:] = []
+        functools.reduce(operator.getitem, path, result["searches"][0])[key] = value
+        (tmp_path / "result.json").write_text(json.dumps(result))
+        arguments = ["report", "result.json", "--details=0", "-o", "out"]
+        run = pare.run(*arguments, cwd=tmp_path, status=None)
+        statuses.add(run.returncode)
+        assert "\x1b" not in run.stdout + run.stderr
+        assert not any("<b>" in page.read_text() for page in tmp_path.glob("out/*.html"))
+    assert statuses == {0, 2}
