@@ -2,15 +2,15 @@
 
 import itertools
 import json
-import os
 
 import pytest
 import yaml
 from support.formulas import check_formulas
 from support.program import MODELS, settings
 from support.random_models import random_model
+from support.scope import seeds
 
-SEEDS = range(int(os.environ.get("PARE_SEEDS", "8")))
+SEEDS = seeds(8)
 BUNDLED = sorted(MODELS.glob("*.yaml"))
 
 

@@ -1,13 +1,12 @@
 """The numbers of `pare analyze`, against the known figures and against enumeration."""
 
-import os
-
 import pytest
 from support.cases import case_name, differences, known_figures
 from support.program import MODELS, settings
 from support.random_models import random_model
+from support.scope import seeds
 
-SEEDS = range(int(os.environ.get("PARE_SEEDS", "24")))
+SEEDS = seeds(24)
 
 
 @pytest.mark.parametrize("case", known_figures(), ids=case_name)

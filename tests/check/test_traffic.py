@@ -1,6 +1,5 @@
 """Frames and run time, against a naive run of the bus protocol on random models."""
 
-import os
 from collections import Counter
 
 import pytest
@@ -8,9 +7,10 @@ from support import oracle
 from support.generated import SIZES, Generated, statistics
 from support.program import MODELS
 from support.random_models import random_model
+from support.scope import seeds
 from support.targets import changed_model, check, write_target
 
-SEEDS = range(int(os.environ.get("PARE_RANDOM_MODELS", 8)))
+SEEDS = seeds(8)
 FREE = {"add": 0, "multiply": 0, "divide": 0, "function": 0}
 ACCESS_ONLY = {"access": 1, "integer": FREE, "f32": FREE, "f64": FREE}
 FETCH, REPORT, PUBLISH, RETURN = range(4)

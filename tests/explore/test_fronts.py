@@ -1,14 +1,13 @@
 """What a search finds, against `check`, `simulate` and the search without pruning."""
 
-import os
-
 import pytest
 from support.fronts import FAST_BUS, bare_model, checked_scores, covers, scores, search, write_text
 from support.program import MODELS, settings
 from support.random_models import random_model
+from support.scope import seeds
 from support.targets import check, write_target
 
-SEEDS = int(os.environ.get("PARE_SEEDS", "8"))
+SEEDS = seeds(8)
 
 STENCILS = """
     name: stencils
@@ -118,7 +117,7 @@ def assert_bounds_hold(found):
         assert covers(one["bound"].values(), one["found"].values()), one
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_random_models_get_legal_mappings_and_valid_bounds(released, tmp_path, seed):
     """A candidate that the loader refused would be a crash among the failures."""
     sharing = ("state", "constants") if seed % 2 else ()

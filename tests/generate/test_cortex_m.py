@@ -5,9 +5,10 @@ import shutil
 import subprocess
 
 import pytest
-from support.generated import HAS_ALL_TOOLS, Generated, bundled_mappings, statistics
+from support.generated import Generated, bundled_mappings, statistics
 from support.program import MODELS
 from support.random_models import random_model
+from support.scope import HAS_ALL_TOOLS
 from support.targets import write_target
 
 pytestmark = pytest.mark.skipif(

@@ -4,9 +4,10 @@ import math
 import re
 
 import pytest
-from support.generated import SWEEP, Generated, bundled_mappings, statistics
+from support.generated import Generated, bundled_mappings, statistics
 from support.program import MODELS
 from support.random_models import random_model, write_inputs
+from support.scope import SWEEP, seeds
 
 BACKENDS = ["bus", "mpi", "opencl"]
 # Most of a test's time would go to optimizing the driver. A sweep uses the default flags.
@@ -70,8 +71,7 @@ def test_bundled_mapping(released, tmp_path, model, mapping, backend, sizes):
 def random_cases():
     yield pytest.param("bus", 29, id="message-of-two-variables-at-a-lone-time")
     for backend, count in zip(BACKENDS, [10, 5, 4], strict=True):
-        first = 1000 * BACKENDS.index(backend)
-        for seed in range(first, first + count * (10 if SWEEP else 1)):
+        for seed in seeds(count, first=1000 * BACKENDS.index(backend)):
             yield pytest.param(backend, seed, id=f"{backend}-{seed}")
 
 

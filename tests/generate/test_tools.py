@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.generated import HAS_ALL_TOOLS, Generated, statistics, system_path
+from support.generated import Generated, statistics, system_path
 from support.program import MODELS
+from support.scope import HAS_ALL_TOOLS
 from support.targets import write_target
 
 GAUSS = MODELS / "gauss.yaml"

@@ -1,11 +1,11 @@
 """What is outside the subset, or past a limit, gets its line and the reason."""
 
-import os
 import random
 import re
 
 import pytest
 from compiled import c_file
+from support.scope import seeds
 
 ARGUMENTS = "int n, int m, double *x, double A[8][8], int *at, long double *wide, struct p *s"
 LOOP = "for (i = 0; i < n; i++)"
@@ -134,7 +134,7 @@ for (i = n - 1; i >= A; i -= B) { r = i / 2; if (r % 2 && i < 9) s += x[i][w]; e
 def test_damaged_files_get_a_model_or_a_message(pare, tmp_path):
     tokens = re.findall(r"\n#pragma \w+\n|[\w.]+|[-+<>&=]+|\S", DAMAGED)
     statuses = set()
-    for seed in range(10 * int(os.environ.get("PARE_SWEEP", "6"))):
+    for seed in seeds(60):
         rng = random.Random(seed)
         damaged = list(tokens)
         for _ in range(rng.randint(1, 2)):

@@ -1,13 +1,13 @@
-"""Seeded random nests and expressions, against the compiled C. PARE_SWEEP=N runs N of each."""
+"""Seeded random nests and expressions, against the compiled C."""
 
 import math
-import os
 import random
 
 import pytest
 from compiled import Kernel
+from support.scope import seeds
 
-SEEDS = range(int(os.environ.get("PARE_SWEEP", "12")))
+SEEDS = seeds(12)
 MIDDLE, EXTENT = 40, 81  # subscripts stay well within an array
 
 

@@ -7,8 +7,8 @@ import tarfile
 import pytest
 import yaml
 from install_support import assert_self_contained, assert_works, run
-from support.generated import HAS_ALL_TOOLS
 from support.program import ROOT
+from support.scope import HAS_ALL_TOOLS
 
 RECIPE = ROOT / "release" / "conda" / "recipe.yaml"
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from install_support import run
-from support.generated import HAS_ALL_TOOLS
+from support.scope import HAS_ALL_TOOLS
 
 BASH = """
 source "$1/share/bash-completion/completions/pare"

@@ -2,13 +2,13 @@
 
 import itertools
 import math
-import os
 import random
 
 import pytest
 from language_support import assert_program_agrees, evaluate, figures, refusal, table, write
+from support.scope import seeds
 
-SEEDS = range(int(os.environ.get("PARE_SEEDS", 30)))
+SEEDS = seeds(30)
 STEPS = {
     "+=": (0.0, lambda a, b: a + b),
     "-=": (0.0, lambda a, b: a - b),

@@ -1,7 +1,5 @@
 """Random models against a brute-force count of distinct terms, and against `pare eval`."""
 
-import os
-
 import pytest
 from distinct_terms import Count
 from lccp_support import assert_same_results, transform
@@ -9,8 +7,9 @@ from redundant_models import redundant_model
 from support import oracle
 from support.program import settings
 from support.random_models import random_model
+from support.scope import seeds
 
-SEEDS = range(int(os.environ.get("PARE_SEEDS", "12")))
+SEEDS = seeds(12)
 
 
 def check(pare, model, folder):

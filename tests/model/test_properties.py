@@ -4,14 +4,14 @@ import itertools
 import json
 import math
 import operator
-import os
 import random
 import re
 
 import pytest
 from support.program import MODELS
+from support.scope import seeds
 
-SEEDS = range(int(os.environ.get("PARE_SEEDS", 40)))
+SEEDS = seeds(40)
 
 # As the model writes them, and as Python does.
 INDEX_FORMS = [

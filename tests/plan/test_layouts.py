@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support.generated import SWEEP
 from support.program import MODELS, settings
 from support.random_models import random_model
+from support.scope import seeds
 from support.targets import write_target
 
 OWN_MODELS = Path(__file__).parent / "models"
@@ -49,7 +49,7 @@ def test_contraction(pare, tmp_path, model, mapping, most_ratio):
     assert 1 <= figures["buffer_bytes"] / figures["peak_bytes"] <= most_ratio
 
 
-@pytest.mark.parametrize("seed", range(1000, 1300 if SWEEP else 1020))
+@pytest.mark.parametrize("seed", seeds(20, sweep=300, first=1000))
 def test_random_buffers_hold_the_simulated_peak(released, tmp_path, seed):
     path = random_model(seed).write(tmp_path)
     simulated = released.json("simulate", path)["mappings"]
@@ -58,7 +58,7 @@ def test_random_buffers_hold_the_simulated_peak(released, tmp_path, seed):
 
 
 @pytest.mark.parametrize("backend", ["c", "bus"])
-@pytest.mark.parametrize("seed", range(2000, 2040 if SWEEP else 2003))
+@pytest.mark.parametrize("seed", seeds(3, sweep=40, first=2000))
 def test_generating_is_clean_under_the_sanitizers(pare, tmp_path, seed, backend):
     path = random_model(seed, mappings=1).write(tmp_path)
     choices = ["--backend", backend, "--target", write_target(tmp_path, processors=1000)]

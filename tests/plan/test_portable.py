@@ -1,6 +1,5 @@
 """The `c` back end gives what `pare eval` gives, with the analysed traffic, under ASan."""
 
-import os
 import platform
 import shutil
 import subprocess
@@ -8,16 +7,16 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support.generated import SWEEP, Generated, bundled_mappings, statistics
+from support.generated import Generated, bundled_mappings, statistics
 from support.program import MODELS
 from support.random_models import random_model, write_inputs
+from support.scope import SWEEP, seeds
 from support.targets import write_target
 
 OWN_MODELS = Path(__file__).parent / "models"
 # ASan cannot see an index that strays from one buffer into the next, but the bounds check can.
 SANITIZED = "CFLAGS=-O0 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
-FIRST_SEED = int(os.environ.get("PARE_FIRST_SEED", "0"))
-SEEDS = range(FIRST_SEED, FIRST_SEED + (300 if SWEEP else 10))
+SEEDS = seeds(10, sweep=300)
 
 
 def generate(pare, folder, model, mapping, sizes=None):

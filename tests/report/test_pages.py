@@ -6,8 +6,8 @@ import shutil
 import subprocess
 
 import pytest
-from support.generated import HAS_ALL_TOOLS
 from support.reports import EXAMPLES, Page
+from support.scope import HAS_ALL_TOOLS
 
 PAGES = sorted(EXAMPLES.glob("*/*.html"))
 

@@ -6,12 +6,12 @@ from collections import Counter
 
 import pytest
 from support import oracle
-from support.generated import SWEEP
 from support.program import MODELS, settings
 from support.random_models import random_model
 from support.reports import EXAMPLES, SUMS, Page, first_target, write_report
+from support.scope import seeds
 
-SEEDS = range(60 if SWEEP else 4)
+SEEDS = seeds(4, sweep=60)
 
 
 def enumerated(text, sizes, name):

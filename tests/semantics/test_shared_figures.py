@@ -3,9 +3,9 @@
 import pytest
 from support.cases import differences
 from support.formulas import check_formulas
-from support.generated import SWEEP
 from support.program import settings
 from support.random_models import SHARING, random_model
+from support.scope import seeds
 
 FEATURES = {**{feature: (feature,) for feature in SHARING}, "all": SHARING}
 
@@ -17,7 +17,7 @@ def compare(pare, path, sizes, *options):
     return analyzed
 
 
-@pytest.mark.parametrize("seed", range(60 if SWEEP else 6))
+@pytest.mark.parametrize("seed", seeds(6))
 @pytest.mark.parametrize("feature", FEATURES)
 def test_numbers(released, tmp_path, feature, seed):
     model = random_model(seed + 100 * list(FEATURES).index(feature), sharing=FEATURES[feature])
@@ -25,7 +25,7 @@ def test_numbers(released, tmp_path, feature, seed):
         compare(released, model.write(tmp_path), sizes, "--effort", 0)
 
 
-@pytest.mark.parametrize("seed", range(40 if SWEEP else 3))
+@pytest.mark.parametrize("seed", seeds(3, sweep=40))
 def test_formulas(pare, tmp_path, seed):
     model = random_model(seed, mappings=1, sharing=SHARING)
     path = model.write(tmp_path)

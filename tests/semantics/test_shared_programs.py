@@ -1,9 +1,10 @@
 """Replicas, pipelines, owned inputs, state and constants: generated programs against eval."""
 
 import pytest
-from support.generated import SWEEP, Generated, statistics
+from support.generated import Generated, statistics
 from support.program import settings
 from support.random_models import SHARING, random_model, write_inputs
+from support.scope import SWEEP, seeds
 from support.targets import check, write_target
 
 FLAGS = ["CFLAGS=-O0", "CPPFLAGS=-DPARE_COUNT_TRAFFIC"]
@@ -35,8 +36,7 @@ def random_cases():
     for turn, (backend, count) in enumerate(counts.items()):
         for feature in FEATURES if backend == "c" or SWEEP else ["all"]:
             first = 1000 * turn + 100 * list(FEATURES).index(feature)
-            more = (3 if feature == "all" else 1) * (8 if SWEEP else 1)
-            for seed in range(first, first + count * more):
+            for seed in seeds(count * (3 if feature == "all" else 1), first=first):
                 yield pytest.param(backend, feature, seed, id=f"{backend}-{feature}-{seed}")
 
 

@@ -1,7 +1,6 @@
 """`pare eval` against computations in Python."""
 
 import math
-import os
 import random
 
 import pytest
@@ -9,8 +8,9 @@ import yaml
 from support import oracle, oracle_arithmetic
 from support.program import MODELS, settings
 from support.random_models import random_model, write_inputs
+from support.scope import seeds
 
-SEEDS = int(os.environ.get("PARE_SEEDS", 60))
+SEEDS = seeds(60)
 LEAST, MOST = -(2**63), 2**63 - 1
 
 
@@ -44,7 +44,7 @@ def test_gaussian_elimination(pare, tmp_path):
     assert result.stdout == result.stderr == ""
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_random_models(released, tmp_path, seed):
     model = random_model(seed, mappings=0, library=False)
     path, sizes = model.write(tmp_path), model.sizes[1 + seed % 2]

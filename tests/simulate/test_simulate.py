@@ -1,6 +1,5 @@
 """`pare simulate` against known figures, and against a second reading of the lifetimes."""
 
-import os
 import re
 
 import pytest
@@ -8,8 +7,9 @@ from support import oracle
 from support.cases import case_name, differences, known_figures
 from support.program import MODELS, settings
 from support.random_models import random_model
+from support.scope import seeds
 
-SEEDS = int(os.environ.get("PARE_SEEDS", 40))
+SEEDS = seeds(40)
 GAUSS = MODELS / "gauss.yaml"
 
 
@@ -27,7 +27,7 @@ def compare_with_oracle(program, folder, seed):
         assert differences(report, oracle.figures(model.text, sizes)) == [], sizes
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_random_models(released, tmp_path, seed):
     compare_with_oracle(released, tmp_path, seed)
 

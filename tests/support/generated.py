@@ -10,11 +10,6 @@ import yaml
 from support.program import MODELS, settings
 from support.targets import write_target
 
-# CI sets this: a missing tool is then a failure, and nothing is skipped.
-HAS_ALL_TOOLS = bool(os.environ.get("PARE_ALL_TOOLS"))
-# Every mapping at every size on every back end, and more random models.
-SWEEP = bool(os.environ.get("PARE_SWEEP"))
-
 # The smallest sizes, and two that no grid divides.
 SIZES = {
     "cholesky": [{"N": 1}, {"N": 5}, {"N": 11}],

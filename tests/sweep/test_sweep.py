@@ -1,17 +1,14 @@
-"""Random models from end to end. `PARE_SWEEP=1` runs 5,000 and 300 of them, in place of a slice."""
+"""Random models from end to end."""
 
 import pytest
 from support.cases import differences
-from support.generated import SWEEP, Generated
+from support.generated import Generated
 from support.program import settings
 from support.random_models import SHARING, random_model, write_inputs
+from support.scope import seeds
 
 FIRST = 100_000  # past the seeds of the other tests
 BACKENDS = ["c"] * 4 + ["bus", "mpi", "bus", "opencl"]
-
-
-def seeds(slice_count, sweep_count):
-    return range(FIRST, FIRST + (sweep_count if SWEEP else slice_count))
 
 
 def drawn(seed, **options):
@@ -20,7 +17,7 @@ def drawn(seed, **options):
     return model, model.sizes[min(seed % 5, 2)]
 
 
-@pytest.mark.parametrize("seed", seeds(30, 5000))
+@pytest.mark.parametrize("seed", seeds(30, sweep=5000, first=FIRST))
 def test_analyze_agrees_with_simulate(released, tmp_path, seed):
     model, sizes = drawn(seed)
     choices = [model.write(tmp_path), *settings(sizes), "--timeout", 500]
@@ -28,7 +25,7 @@ def test_analyze_agrees_with_simulate(released, tmp_path, seed):
     assert differences(analyzed, released.json("simulate", *choices)) == []
 
 
-@pytest.mark.parametrize("seed", seeds(8, 300))
+@pytest.mark.parametrize("seed", seeds(8, sweep=300, first=FIRST))
 def test_the_program_after_lccp_agrees_with_eval(released, tmp_path, seed):
     backend = BACKENDS[seed % len(BACKENDS)]
     model, sizes = drawn(seed, library=backend != "opencl")
