@@ -55,7 +55,8 @@ def print_fronts(folder: Path) -> None:
             total += len(gaps)
             print(
                 f"| {model.stem} | {target} | {done.seconds:.1f} | {done.cpu_seconds:.1f} "
-                f"| {len(front)} | {len(gaps) - len(missed)} of {len(gaps)} | {', '.join(missed)} |",
+                f"| {len(front)} | {len(gaps) - len(missed)} of {len(gaps)} "
+                f"| {', '.join(missed)} |",
                 flush=True,
             )
     print(f"\nThe fronts cover {covered} of the {total} written mappings that fit.")

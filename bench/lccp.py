@@ -39,7 +39,7 @@ def main() -> None:
     print("| Model | Sizes | Without (ms) | With LCCP (ms) | Time saved | `pare lccp` (CPU s) |")
     print("|---|---|--:|--:|--:|--:|")
     for name, sizes in CASES:
-        model = [ROOT / "models" / f"{name}.yaml", *(f"--set={k}={v}" for k, v in sizes.items())]
+        model = [f"{ROOT}/models/{name}.yaml", *(f"--set={k}={v}" for k, v in sizes.items())]
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             (folder / "host.yaml").write_text(TARGET)

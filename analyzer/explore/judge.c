@@ -15,7 +15,7 @@
 static const double JUDGING_WORK = 22000000;
 static const double CANDIDATE_WORK = 4000000; /* the most for one */
 static const double OWN_SHARE = 0.4;          /* the most that own mappings take of the search's */
-static const double STARTING_WORK = 10000;    /* of a process */
+static const double STARTING_WORK = 25000;    /* to choose a candidate and start its process */
 
 enum {
     OWN_FACTOR = 6, /* an own mapping, or a last resort, may take this much more than a candidate */
@@ -48,7 +48,7 @@ struct judge {
 
 static struct mapping mapping_open(const struct hearing *hearing)
 {
-    if (hearing->own)
+    if (!hearing->candidate)
         return *hearing->own;
     const struct space *space = hearing->search->space;
     const struct candidate *candidate = hearing->candidate;
@@ -62,7 +62,7 @@ static struct mapping mapping_open(const struct hearing *hearing)
 
 static void mapping_close(const struct hearing *hearing, struct mapping *mapping)
 {
-    if (hearing->own)
+    if (!hearing->candidate)
         return;
     free(mapping->schemes);
     outline_mapping_free(hearing->search->space, mapping);
@@ -82,7 +82,7 @@ static void evaluate(void *context, int item, FILE *answer)
 static uint64_t hearing_key(const struct hearing *hearing)
 {
     const struct space *space = hearing->search->space;
-    if (hearing->own)
+    if (!hearing->candidate)
         return hash_text(HASH_START, hearing->own->name);
     const struct screened *screened = &hearing->candidate->screened;
     uint64_t key = outline_hash(space, hearing->candidate->outline, screened->keeps_results);

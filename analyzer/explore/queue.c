@@ -293,11 +293,15 @@ const struct candidate *queue_take(struct queue *queue, const struct outlook *pe
     prune_shortlist(queue);
     if (queue->first == queue->count)
         return NULL;
-    double promised = 0;
+    bool is_turn_to_cover = queue->cover_lead < 0;
     double covered = 0;
-    size_t promising = most_promising(queue, pending, count, &promised);
+    double promised = 0;
+    size_t covering = is_turn_to_cover ? most_covering(queue, &covered) : 0;
+    size_t promising =
+        covered > NEGLIGIBLE_COVER ? 0 : most_promising(queue, pending, count, &promised);
     bool has_promise = promised >= NEGLIGIBLE * 10;
-    size_t covering = queue->cover_lead < 0 || !has_promise ? most_covering(queue, &covered) : 0;
+    if (!is_turn_to_cover && !has_promise)
+        covering = most_covering(queue, &covered);
     bool covers = covered > NEGLIGIBLE_COVER;
     if (!covers && !has_promise && queue->search->result->front_count > 0 &&
         (double)(queue->count - queue->first) > affordable)
@@ -338,7 +342,7 @@ void queue_learn(struct queue *queue, const struct candidate *candidate, const s
                  double work)
 {
     enum {
-        PUPILS = 4 * SHORTLIST,
+        PUPILS = 2 * SHORTLIST,
     };
     double surprise = log(work) - candidate_log_work(queue->search->space, candidate);
     double values[LESSON_COUNT] = {[LESSON_WORK] = surprise + (found ? 0 : 1)};
