@@ -94,8 +94,16 @@ static void find_part(void *context, int item, FILE *answer)
     else if (part == PART_COMPUTING)
         one->computing = computing_find(fit->plan, &fit->setup.target->costs);
     else
-        one->wire[delivery_of(part)] = wire_use_find(fit, delivery_of(part));
+        one->wire[delivery_of(part)] = wire_use_find(fit, delivery_of(part), FRAMES_EXACT_IF_FEW);
     pass_part(channel_writing(answer), one, part);
+}
+
+static void estimate_frames(void *context, int item, FILE *answer)
+{
+    struct assessment *one = context;
+    enum delivery delivery = delivery_of((enum part)item);
+    one->wire[delivery] = wire_use_find(one->fit, delivery, FRAMES_ESTIMATED);
+    pass_part(channel_writing(answer), one, (enum part)item);
 }
 
 enum delivery used_delivery(const struct setup *setup)
@@ -149,6 +157,28 @@ static void read_part(const struct job *job, const struct limits *limits,
         report_stopped(one->fit->written, part_names[part], outcome, limits, diagnostics);
 }
 
+static bool needs_estimate(const struct job *job)
+{
+    return job->outcome == OUTCOME_OUT_OF_WORK && job->run == find_part &&
+           (job->item == PART_BROADCAST || job->item == PART_POINT_TO_POINT);
+}
+
+/* Replaces the jobs by estimates of the frames that were too hard to count. Gives their number. */
+static size_t run_parts(struct job *jobs, size_t count, const struct limits *limits,
+                        struct diagnostics *diagnostics)
+{
+    size_t left = 0;
+    jobs_run(jobs, count, limits, "checking");
+    for (size_t i = 0; i < count; i++) {
+        struct job job = jobs[i];
+        read_part(&job, limits, diagnostics);
+        free(job.answer);
+        if (needs_estimate(&job))
+            jobs[left++] = (struct job){estimate_frames, job.context, job.item, .work = job.work};
+    }
+    return left;
+}
+
 static void find_parts(const struct assessments *all, struct questions questions,
                        const struct limits *limits, struct diagnostics *diagnostics)
 {
@@ -161,11 +191,8 @@ static void find_parts(const struct assessments *all, struct questions questions
                                              .work = allowance(one->fit, part, questions)};
         }
     }
-    jobs_run(jobs, count, limits, "checking");
-    for (size_t i = 0; i < count; i++) {
-        read_part(&jobs[i], limits, diagnostics);
-        free(jobs[i].answer);
-    }
+    while (count > 0)
+        count = run_parts(jobs, count, limits, diagnostics);
     free(jobs);
 }
 

@@ -285,7 +285,8 @@ static struct wire open_wire(const struct fit *fit, enum delivery delivery)
     return wire;
 }
 
-struct wire_use wire_use_find(const struct fit *fit, enum delivery delivery)
+struct wire_use wire_use_find(const struct fit *fit, enum delivery delivery,
+                              enum framing_effort effort)
 {
     struct wire wire = open_wire(fit, delivery);
     struct stream streams[STREAM_COUNT] = {0};
@@ -308,7 +309,8 @@ struct wire_use wire_use_find(const struct fit *fit, enum delivery delivery)
         evaluations += streams[i].message_count * streams[i].part_count;
         bytes += streams[i].bytes;
     }
-    use.is_exact = evaluations <= MOST_WALKED && bytes <= MOST_EXACT_BYTES;
+    use.is_exact =
+        effort == FRAMES_EXACT_IF_FEW && evaluations <= MOST_WALKED && bytes <= MOST_EXACT_BYTES;
     if (!use.is_exact)
         estimate(&wire, streams);
     else if (walk(&wire, streams) != bytes)

@@ -24,8 +24,14 @@ struct wire_use {
     struct wire_totals totals;
 };
 
+enum framing_effort {
+    FRAMES_EXACT_IF_FEW,
+    FRAMES_ESTIMATED,
+};
+
 /* It calls barvinok. If a library fails, a figure is NULL or NaN. */
-struct wire_use wire_use_find(const struct fit *fit, enum delivery delivery);
+struct wire_use wire_use_find(const struct fit *fit, enum delivery delivery,
+                              enum framing_effort effort);
 void wire_use_free(struct wire_use *use);
 
 /* The sums over the routes; the frames include roll calls. */

@@ -143,7 +143,7 @@ static struct point measure(const struct problem *problem, const struct fit *fit
 {
     const struct setup *setup = &fit->setup;
     const struct equation *equation = &setup->model->equations[anchor];
-    struct wire_use wire = wire_use_find(fit, used_delivery(setup));
+    struct wire_use wire = wire_use_find(fit, used_delivery(setup), FRAMES_EXACT_IF_FEW);
     double cycles = computing_find(fit->plan, &setup->target->costs).cycles;
     double seconds = wire.totals.bus_seconds + wire.totals.host_seconds;
     struct point point = {

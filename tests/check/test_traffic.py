@@ -168,3 +168,9 @@ def test_a_host_link_and_repeated_broadcasts(pare, tmp_path):
     direct, time = linked["traffic"]["point_to_point"], linked["time_estimate"]
     assert time["bus_seconds"] == direct["values"]["bytes"]
     assert time["host_link_seconds"] == (direct["inputs"]["bytes"] + direct["results"]["bytes"]) / 2
+
+
+def test_frames_that_are_hard_to_count_are_estimated(released):
+    (entry,) = check(released, MODELS / "gauss.yaml", "epiphany", "--mapping", "wavefront")
+    assert entry["traffic"]["point_to_point"]["exact"] is False
+    assert entry["time_estimate"]["seconds"] > 0
