@@ -36,7 +36,7 @@ json_object *item_with(json_object *list, const char *key, const char *text);
     for (struct {                                                                                  \
              json_object *all, *it;                                                                \
              size_t at;                                                                            \
-         } item = {.all = (list)};                                                                 \
+         }(item) = {.all = (list)};                                                                \
          ((item).it = item_of((item).all, (item).at)); (item).at++)
 
 /* These take the value. A NULL text is null. */

@@ -9,8 +9,8 @@ bool fuzz(const struct source *source, isl_ctx *ctx, struct diagnostics *diagnos
 {
     (void)ctx;
     struct arena arena = {0};
-    const char *folder = mkdtemp(arena_format(&arena, "build/fuzz/state-XXXXXX"));
-    require(folder != NULL, "the fuzzer runs at the top of the source tree", "");
+    char *folder = arena_format(&arena, "build/fuzz/state-XXXXXX");
+    require(mkdtemp(folder) != NULL, "the fuzzer runs at the top of the source tree", "");
     const char *path = arena_format(&arena, "%s/shard-1-of-2.json", folder);
     require(symlink(source->path, path) == 0, "the input can be stored", "");
     struct journal *journal = journal_new((struct shard){1, 1});

@@ -172,7 +172,7 @@ def test_a_damaged_result_gets_a_report_or_a_message(pare, read, tmp_path):
         ["front", 0, "name"],
         ["front", 0, "yaml"],
     ]
-    values = [None, 1e308, "<b>\x1b", {"limit": "<b>"}]
+    values = [None, 1e308, "<zz>\x1b", {"limit": "<zz>"}]
     statuses = set()
     for (*path, key), value in itertools.product(places, values):
         result = json.loads(whole)
@@ -183,5 +183,5 @@ def test_a_damaged_result_gets_a_report_or_a_message(pare, read, tmp_path):
         run = pare.run(*arguments, cwd=tmp_path, status=None)
         statuses.add(run.returncode)
         assert "\x1b" not in run.stdout + run.stderr
-        assert not any("<b>" in page.read_text() for page in tmp_path.glob("out/*.html"))
+        assert not any("<zz>" in page.read_text() for page in tmp_path.glob("out/*.html"))
     assert statuses == {0, 2}
