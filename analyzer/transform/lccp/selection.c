@@ -75,8 +75,8 @@ static char *describe_loss(const struct balance *balance)
     double traffic = balance->storing.traffic - balance->recomputing.traffic;
     char *where = balance->mapping ? format(" in '%s'", balance->mapping->name) : format("%s", "");
     char *reason =
-        format("does not pay%s: it saves about %.3g cycles, and costs %.3g to compute and "
-               "store and %.3g in traffic",
+        format("does not pay%s: it saves about %.0f cycles, and costs %.0f to compute and "
+               "store and %.0f in traffic",
                where, balance->recomputing.work + fmax(0, -traffic),
                balance->storing.work + balance->storing.memory, fmax(0, traffic));
     free(where);
