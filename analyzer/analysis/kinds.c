@@ -62,15 +62,15 @@ static bool stays_home(const struct mapping *mapping, const struct dependence *d
 }
 
 /* For a dependence whose every value goes to one processor, which is not always its home. */
-static enum delivery single_delivery(const struct mapping *mapping,
-                                     const struct dependence *dependence, isl_map *place)
+static enum reach single_reach(const struct mapping *mapping, const struct dependence *dependence,
+                               isl_map *place)
 {
     if (!allocation_of(mapping, dependence->variable))
-        return DELIVERY_POINT_TO_POINT;
+        return REACH_POINT_TO_POINT;
     isl_map *homes = places_of(mapping, dependence->variable);
     int directions = dimension(distances(dependence->reads, place, homes));
     isl_map_free(homes);
-    return directions == 0 ? DELIVERY_UNIFORM : DELIVERY_POINT_TO_POINT;
+    return directions == 0 ? REACH_UNIFORM : REACH_POINT_TO_POINT;
 }
 
 static int at_least_zero(int number)
@@ -116,7 +116,7 @@ static struct kind broadcast_of(const struct mapping *mapping, const struct depe
         isl_map_apply_range(isl_map_copy(time), isl_map_reverse(isl_map_copy(time)));
     together = isl_map_intersect(together, isl_map_copy(sharing));
     int in_station = dimension(within_axes(isl_set_copy(ways), axes));
-    struct kind kind = {.delivery = DELIVERY_BROADCAST,
+    struct kind kind = {.reach = REACH_BROADCAST,
                         .simultaneous =
                             dimension(within_axes(distances(together, place, place), axes))};
     kind.anticipated = in_station - kind.simultaneous;
@@ -150,18 +150,17 @@ static struct kind kind_of_part(const struct mapping *mapping, const struct depe
 {
     const struct variable *reader = dependence->equation->variable;
     if (dependence->variable->is_constant)
-        return (struct kind){.delivery = DELIVERY_CONSTANT};
+        return (struct kind){.reach = REACH_CONSTANT};
     isl_map *place = places_of(mapping, reader);
     struct kind kind = {0};
     if (replicated_axes(mapping, reader) ||
         isl_map_plain_is_injective(dependence->reads) != isl_bool_true)
         kind = spread_of(mapping, dependence, place);
-    bool may_stay =
-        kind.delivery != DELIVERY_BROADCAST || replicated_axes(mapping, dependence->variable);
+    bool may_stay = kind.reach != REACH_BROADCAST || replicated_axes(mapping, dependence->variable);
     if (may_stay && stays_home(mapping, dependence, place))
-        kind = (struct kind){.delivery = DELIVERY_LOCAL, .local = kind_dimension(kind)};
-    else if (kind.delivery != DELIVERY_BROADCAST)
-        kind.delivery = single_delivery(mapping, dependence, place);
+        kind = (struct kind){.reach = REACH_LOCAL, .local = kind_dimension(kind)};
+    else if (kind.reach != REACH_BROADCAST)
+        kind.reach = single_reach(mapping, dependence, place);
     isl_map_free(place);
     return kind;
 }
@@ -171,8 +170,8 @@ struct kind kind_of(const struct mapping *mapping, const struct dependence *depe
 {
     struct kind own = kind_of_part(mapping, dependence);
     struct kind other = dependence->more ? kind_of(mapping, dependence->more) : own;
-    bool is_wider = other.delivery != own.delivery ? other.delivery > own.delivery
-                                                   : kind_dimension(other) > kind_dimension(own);
+    bool is_wider = other.reach != own.reach ? other.reach > own.reach
+                                             : kind_dimension(other) > kind_dimension(own);
     return is_wider ? other : own;
 }
 
@@ -185,8 +184,8 @@ const char *kind_name(struct kind kind)
 {
     static const char *const names[] = {"unknown", "local", "uniform", "point to point",
                                         "constant"};
-    if (kind.delivery != DELIVERY_BROADCAST)
-        return names[kind.delivery];
+    if (kind.reach != REACH_BROADCAST)
+        return names[kind.reach];
     if (kind.handed_on && kind.anticipated)
         return "partial anticipated broadcast";
     if (kind.handed_on)

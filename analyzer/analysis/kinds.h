@@ -4,18 +4,18 @@
 
 #include "model/model.h"
 
-enum delivery {
-    DELIVERY_UNKNOWN,
-    DELIVERY_LOCAL,          /* no value leaves its producer */
-    DELIVERY_UNIFORM,        /* each goes to one processor, always the same way off */
-    DELIVERY_POINT_TO_POINT, /* each goes to one processor */
-    DELIVERY_CONSTANT,       /* every processor has them */
-    DELIVERY_BROADCAST,
+enum reach {
+    REACH_UNKNOWN,
+    REACH_LOCAL,          /* no value leaves its producer */
+    REACH_UNIFORM,        /* each goes to one processor, always the same way off */
+    REACH_POINT_TO_POINT, /* each goes to one processor */
+    REACH_CONSTANT,       /* every processor has them */
+    REACH_BROADCAST,
 };
 
 /* The four numbers add up to the dimension of the utilization sets. */
 struct kind {
-    enum delivery delivery;
+    enum reach reach;
     int local;        /* along which readers share a processor */
     int simultaneous; /* along which other processors read at the same time: a true broadcast */
     int anticipated;  /* along which they read at other times, and store it until then */

@@ -11,13 +11,13 @@ static bool find_kind(struct subject *subject, int item)
 static void pass_kind(struct channel *channel, struct subject *subject, int item)
 {
     struct kind *kind = &subject->analysis->dependences[item].kind;
-    int delivery = (int)kind->delivery;
+    int reach = (int)kind->reach;
     pass_number(channel, &kind->local);
     pass_number(channel, &kind->simultaneous);
     pass_number(channel, &kind->anticipated);
     pass_number(channel, &kind->handed_on);
-    pass_number(channel, &delivery);
-    kind->delivery = (enum delivery)delivery;
+    pass_number(channel, &reach);
+    kind->reach = (enum reach)reach;
 }
 
 const struct task kind_tasks[] = {

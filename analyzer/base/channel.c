@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,5 +57,20 @@ void pass_number(struct channel *channel, int *number)
     char *text = format("%d", *number);
     pass_text(channel, &text);
     *number = text ? (int)strtol(text, NULL, 10) : 0;
+    free(text);
+}
+
+void pass_truth(struct channel *channel, bool *truth)
+{
+    int number = *truth;
+    pass_number(channel, &number);
+    *truth = number;
+}
+
+void pass_real(struct channel *channel, double *real)
+{
+    char *text = format("%.17g", *real);
+    pass_text(channel, &text);
+    *real = text ? strtod(text, NULL) : NAN;
     free(text);
 }

@@ -29,5 +29,9 @@ void pass_values(struct channel *channel, isl_val_list **values);
 
 /* Past the end it reads 0. */
 void pass_number(struct channel *channel, int *number);
+void pass_truth(struct channel *channel, bool *truth);
+
+/* Past the end it reads NaN. */
+void pass_real(struct channel *channel, double *real);
 
 #endif

@@ -1,4 +1,5 @@
-/* The files under targets/ and the reports' style sheet, which the build puts into the program. */
+/* The files that the build puts into the program: targets/, schemas/, and analyzer/'s CSS and YAML.
+ */
 #ifndef PARE_BASE_EMBEDDED_H
 #define PARE_BASE_EMBEDDED_H
 
@@ -9,5 +10,8 @@ struct embedded_file {
 
 /* Sorted by path, and ended by an entry whose path is NULL. */
 extern const struct embedded_file embedded_files[];
+
+/* The text of a file that must be among them. */
+const char *embedded_text(const char *path);
 
 #endif

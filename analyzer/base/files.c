@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -78,15 +77,31 @@ struct temporary_name temporary_name(void)
     return name;
 }
 
-/* Writes beside `path` and renames. `old` describes the file that is replaced, if there is one. */
-static bool replace(const char *path, const struct stat *old, const char *bytes, size_t length)
+sigset_t signals_block(void)
 {
-    /* A signal in between would leave the temporary file behind. */
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
+    return before;
+}
 
+void signals_restore(sigset_t before)
+{
+    sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+void report_write_failure(struct diagnostics *diagnostics, const char *verb, const char *path)
+{
+    bool is_full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+    (is_full ? report_limit : report_error)(diagnostics, NOWHERE, "cannot %s '%s': %s", verb, path,
+                                            strerror(errno));
+}
+
+/* Writes beside `path` and renames. `old` describes the file that is replaced, if there is one. */
+static bool replace(const char *path, const struct stat *old, const char *bytes, size_t length)
+{
+    sigset_t before = signals_block();
     char *temporary = format("%.*s%s", (int)(basename(path) - path), path, temporary_name().text);
     FILE *file = fopen(temporary, "wbx");
     bool created = file != NULL;
@@ -97,7 +112,7 @@ static bool replace(const char *path, const struct stat *old, const char *bytes,
     if (created && !done)
         unlink(temporary);
     free(temporary);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    signals_restore(before);
     errno = cause;
     return done;
 }
@@ -128,11 +143,8 @@ bool file_write(const char *path, const char *bytes, size_t length, struct diagn
     struct stat old;
     bool done = stat(path, &old) == 0 ? write_over(path, &old, bytes, length)
                                       : replace(path, NULL, bytes, length);
-    if (!done) {
-        bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
-        (full ? report_limit : report_error)(diagnostics, NOWHERE, "cannot write '%s': %s", path,
-                                             strerror(errno));
-    }
+    if (!done)
+        report_write_failure(diagnostics, "write", path);
     return done;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/diagnostics.h"
 
+#include <signal.h>
 #include <stdbool.h>
 
 /*
@@ -16,6 +17,13 @@ const struct source *source_read(const char *path, size_t limit, struct arena *a
 /* Replaces the file at `path` in one step. Gives false after a message, with the old file kept. */
 bool file_write(const char *path, const char *bytes, size_t length,
                 struct diagnostics *diagnostics);
+
+/* Says why `errno` stopped a write: "cannot write into 'out': ...". A full disk is a limit. */
+void report_write_failure(struct diagnostics *diagnostics, const char *verb, const char *path);
+
+/* A signal in the middle of a write would leave a temporary file behind. Gives the old mask. */
+sigset_t signals_block(void);
+void signals_restore(sigset_t before);
 
 /* A name for a file that is being written, which no earlier run can have left behind. */
 struct temporary_name {

@@ -106,16 +106,21 @@ void *arena_allocate(struct arena *arena, size_t count, size_t size)
     return memset(start, 0, bytes);
 }
 
+char *arena_take(struct arena *arena, char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = memcpy(arena_allocate(arena, size, 1), text, size);
+    free(text);
+    return copy;
+}
+
 char *arena_format(struct arena *arena, const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
     char *text = format_list(pattern, arguments);
     va_end(arguments);
-    size_t size = strlen(text) + 1;
-    char *copy = memcpy(arena_allocate(arena, size, 1), text, size);
-    free(text);
-    return copy;
+    return arena_take(arena, text);
 }
 
 void arena_rewind(struct arena *arena, struct arena mark)

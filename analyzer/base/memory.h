@@ -54,6 +54,9 @@ __attribute__((returns_nonnull)) void *arena_allocate(struct arena *arena, size_
                                                       size_t size);
 char *arena_format(struct arena *arena, const char *pattern, ...) PRINTF_LIKE(2, 3);
 
+/* Frees an allocated text, and gives a copy that the arena owns. */
+char *arena_take(struct arena *arena, char *text);
+
 /* Frees all that was allocated since `mark`, which is an earlier copy of `*arena`. */
 void arena_rewind(struct arena *arena, struct arena mark);
 void arena_free(struct arena *arena);

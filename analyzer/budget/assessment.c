@@ -17,12 +17,9 @@ const char *timing_lacks(const struct target *target)
 }
 
 /* These give false for what a failed library call leaves: NaN, or NULL. */
-static bool pass_real(struct channel *channel, double *real)
+static bool pass_finite(struct channel *channel, double *real)
 {
-    char *text = format("%a", *real);
-    pass_text(channel, &text);
-    *real = text ? strtod(text, NULL) : NAN;
-    free(text);
+    pass_real(channel, real);
     return isfinite(*real);
 }
 
@@ -32,24 +29,18 @@ static bool pass_integer(struct channel *channel, isl_val **value)
     return isl_val_is_int(*value) == isl_bool_true;
 }
 
-static void pass_truth(struct channel *channel, bool *truth)
-{
-    int number = *truth;
-    pass_number(channel, &number);
-    *truth = number;
-}
-
 static bool pass_wire(struct channel *channel, struct wire_use *use)
 {
     struct wire_totals *totals = &use->totals;
     pass_truth(channel, &use->is_exact);
     for (int route = 0; route < ROUTE_COUNT; route++) {
         if (!pass_integer(channel, &use->bytes[route]) ||
-            !pass_real(channel, &totals->frames[route]))
+            !pass_finite(channel, &totals->frames[route]))
             return false;
     }
-    return pass_real(channel, &totals->roll_call_frames) && pass_real(channel, &totals->bus_bits) &&
-           pass_real(channel, &totals->bus_seconds) && pass_real(channel, &totals->host_seconds);
+    return pass_finite(channel, &totals->roll_call_frames) &&
+           pass_finite(channel, &totals->bus_bits) && pass_finite(channel, &totals->bus_seconds) &&
+           pass_finite(channel, &totals->host_seconds);
 }
 
 /* The parts of an assessment that workers find, in the order in which they start. */
@@ -76,7 +67,7 @@ static bool pass_part(struct channel channel, struct assessment *one, enum part 
         return pass_integer(&channel, &one->peak_bytes);
     if (part == PART_COMPUTING) {
         pass_truth(&channel, &one->computing.is_sampled);
-        one->has_computing = pass_real(&channel, &one->computing.cycles);
+        one->has_computing = pass_finite(&channel, &one->computing.cycles);
         return one->has_computing;
     }
     enum delivery delivery = delivery_of(part);

@@ -1,6 +1,7 @@
 #include "budget/folds.h"
 
 #include "count/count.h"
+#include "model/write.h"
 
 #include <isl/ilp.h>
 #include <isl/space.h>
@@ -178,13 +179,6 @@ size_t folds_list(const struct setup *setup, struct arena *arena, struct mapping
     return count;
 }
 
-char *fold_name(struct fold fold)
-{
-    if (fold.cycle_block > 1)
-        return format("cyclic(%lld)", (long long)fold.cycle_block);
-    return format("%s", fold.cycle_block ? "cyclic" : "block");
-}
-
 char *folds_text(const struct mapping *mapping)
 {
     struct memo memo;
@@ -194,7 +188,7 @@ char *folds_text(const struct mapping *mapping)
         fprintf(out, "%s%lld", axis ? ", " : "", (long long)mapping->folds[axis].processors);
     fputs("], fold: [", out);
     for (int axis = 0; axis < mapping->processor_rank; axis++) {
-        char *name = fold_name(mapping->folds[axis]);
+        char *name = write_fold(mapping->folds[axis]);
         fprintf(out, "%s%s", axis ? ", " : "", name);
         free(name);
     }

@@ -18,9 +18,6 @@ bool needs_folding(const struct setup *setup);
  */
 size_t folds_list(const struct setup *setup, struct arena *arena, struct mapping **mappings);
 
-/* "block", "cyclic" or "cyclic(2)". The caller frees it. */
-char *fold_name(struct fold fold);
-
 /* As a model file has it: "grid: [2, 2], fold: [block, cyclic]". The caller frees it. */
 char *folds_text(const struct mapping *mapping);
 

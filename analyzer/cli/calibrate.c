@@ -1,7 +1,7 @@
 /* pare calibrate: a benchmark that prints a machine's costs as target keys. */
 #include "base/embedded.h"
+#include "base/folder.h"
 #include "cli/command.h"
-#include "codegen/folder.h"
 #include "plan/backend.h"
 #include "report/json.h"
 #include "report/text.h"

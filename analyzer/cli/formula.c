@@ -1,7 +1,6 @@
 /* The library's pare_evaluate: the value of one of a model's formulas. */
 #include "base/suggest.h"
 #include "cli/serve.h"
-#include "model/loader.h"
 #include "report/json.h"
 
 #include <isl/options.h>

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -19,27 +18,21 @@ static const char SCHEMAS[] = "schemas/";
 static bool write_new(const char *path, const char *text, struct diagnostics *diagnostics)
 {
     /* A signal in between would leave the empty file that claims the name. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
+    sigset_t before = signals_block();
     int claim = open(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
     if (claim < 0 && errno != EEXIST)
-        report_error(diagnostics, NOWHERE, "cannot write '%s': %s", path, strerror(errno));
+        report_write_failure(diagnostics, "write", path);
     bool is_written =
         claim >= 0 && close(claim) == 0 && file_write(path, text, strlen(text), diagnostics);
     if (claim >= 0 && !is_written)
         unlink(path);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    signals_restore(before);
     return is_written;
 }
 
 static void write_model(struct invocation *call, json_object *written)
 {
-    const struct embedded_file *file = embedded_files;
-    while (strcmp(file->path, STARTER) != 0)
-        file++;
-    if (write_new(call->model_path, file->text, &call->diagnostics)) {
+    if (write_new(call->model_path, embedded_text(STARTER), &call->diagnostics)) {
         json_object_array_add(written, json_object_new_string(call->model_path));
     } else if (!call->diagnostics.errors) {
         report_error(&call->diagnostics, NOWHERE, "'%s' exists already", call->model_path);

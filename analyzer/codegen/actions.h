@@ -14,7 +14,7 @@ struct printing {
     bool has_sensors; /* the runtime defines PARE_SENSORS */
     struct writer writer;
     struct host_arrays arrays;
-    struct box grid;        /* around the processors */
+    struct array_box grid;  /* around the processors */
     bool counts_processors; /* their numbers come from a loop */
     isl_set *context;       /* a node's own coordinates, me0 and so on, are parameters */
     int action_count;

@@ -17,12 +17,12 @@ static bool take_small(isl_val *number, int64_t *result)
     return is_small;
 }
 
-bool box_find(isl_set *points, struct box *box, struct arena *arena)
+bool array_box_find(isl_set *points, struct array_box *box, struct arena *arena)
 {
     int rank = isl_set_dim(points, isl_dim_set);
-    *box = (struct box){arena_allocate(arena, rank, sizeof *box->lower),
-                        arena_allocate(arena, rank, sizeof *box->extent),
-                        isl_set_is_empty(points) == isl_bool_false};
+    *box = (struct array_box){arena_allocate(arena, rank, sizeof *box->lower),
+                              arena_allocate(arena, rank, sizeof *box->extent),
+                              isl_set_is_empty(points) == isl_bool_false};
     for (int i = 0; box->length && i < rank; i++) {
         int64_t upper;
         if (!take_small(isl_set_dim_min_val(isl_set_copy(points), i), &box->lower[i]) ||
@@ -38,9 +38,9 @@ bool box_find(isl_set *points, struct box *box, struct arena *arena)
 bool host_array_find(const struct model *model, const struct variable *variable,
                      struct host_array *array, struct arena *arena, struct diagnostics *diagnostics)
 {
-    struct box box;
+    struct array_box box;
     isl_set *elements = set_at_sizes(isl_set_copy(variable->elements), model);
-    bool fits = box_find(elements, &box, arena);
+    bool fits = array_box_find(elements, &box, arena);
     isl_set_free(elements);
     const char *name =
         arena_format(arena, "%s_%s", variable->is_input ? "in" : "out", variable->name);

@@ -4,14 +4,14 @@
 
 #include "model/model.h"
 
-struct box {
+struct array_box {
     int64_t *lower; /* by coordinate */
     int64_t *extent;
     int64_t length; /* the product of the extents; 0 if there are no points */
 };
 
 /* The box around a set without parameters. Gives false if 64 bits cannot index its bytes. */
-bool box_find(__isl_keep isl_set *points, struct box *box, struct arena *arena);
+bool array_box_find(__isl_keep isl_set *points, struct array_box *box, struct arena *arena);
 
 struct host_array {
     const struct variable *variable;

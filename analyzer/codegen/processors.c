@@ -41,7 +41,7 @@ bool processors_start(struct printing *printing, struct diagnostics *diagnostics
     } else {
         printing->context = isl_set_universe(isl_space_params_alloc(ctx, 0));
     }
-    if (!box_find(plan->processors, &printing->grid, &printing->writer.arena)) {
+    if (!array_box_find(plan->processors, &printing->grid, &printing->writer.arena)) {
         report_limit(diagnostics, plan->mapping->place,
                      "at these sizes the processors are past the limit of 64-bit indices");
         return false;

@@ -24,15 +24,6 @@ struct project {
     const char *name; /* the model's, as part of a name in C */
 };
 
-/* Closes the memo, and gives its text to the arena. */
-static const char *memo_keep(struct memo *memo, struct arena *arena)
-{
-    char *text = memo_close(memo);
-    const char *kept = arena_format(arena, "%s", text);
-    free(text);
-    return kept;
-}
-
 static const char *replaced(struct arena *arena, const char *text, const char *mark,
                             const char *replacement)
 {
@@ -67,7 +58,7 @@ static void add_runtimes(struct project *project)
     struct memo summary;
     config_print_summary(memo_open(&summary), project->fit);
     readme = replaced(arena, readme, "@NAME@", project->name);
-    readme = replaced(arena, readme, "@SUMMARY@\n", memo_keep(&summary, arena));
+    readme = replaced(arena, readme, "@SUMMARY@\n", arena_take(arena, memo_close(&summary)));
     folder_put(project->folder, "README.md", readme);
 }
 
@@ -77,7 +68,7 @@ static bool add_equations(struct project *project)
     struct memo memo;
     bool printed =
         equations_print(memo_open(&memo), setup->model, setup->mapping, project->diagnostics);
-    folder_put(project->folder, "equations.c", memo_keep(&memo, project->arena));
+    folder_put(project->folder, "equations.c", arena_take(project->arena, memo_close(&memo)));
     return printed;
 }
 
@@ -86,7 +77,7 @@ static bool add_constants(struct project *project, const struct source *data_fil
     struct memo memo;
     bool printed = constants_print(memo_open(&memo), project->fit->setup.model, data_file,
                                    project->diagnostics);
-    folder_put(project->folder, "constants.h", memo_keep(&memo, project->arena));
+    folder_put(project->folder, "constants.h", arena_take(project->arena, memo_close(&memo)));
     return printed;
 }
 
@@ -97,9 +88,9 @@ static void add_config(struct project *project)
     uint64_t id =
         steps ? hash_text(HASH_START, steps) + (uint64_t)project->fit->runtime.frame_bytes : 0;
     config_print_header(memo_open(&memo), project->fit, (uint32_t)(id ^ id >> 32));
-    folder_put(project->folder, "config.h", memo_keep(&memo, project->arena));
+    folder_put(project->folder, "config.h", arena_take(project->arena, memo_close(&memo)));
     config_print_make(memo_open(&memo), project->fit);
-    folder_put(project->folder, "config.mk", memo_keep(&memo, project->arena));
+    folder_put(project->folder, "config.mk", arena_take(project->arena, memo_close(&memo)));
 }
 
 static bool add_function(struct project *project)
@@ -110,9 +101,9 @@ static bool add_function(struct project *project)
     struct memo source;
     bool printed = portable_print(project->fit->plan, header_name, memo_open(&header),
                                   memo_open(&source), project->diagnostics);
-    folder_put(project->folder, header_name, memo_keep(&header, arena));
+    folder_put(project->folder, header_name, arena_take(arena, memo_close(&header)));
     folder_put(project->folder, arena_format(arena, "%s_run.c", project->name),
-               memo_keep(&source, arena));
+               arena_take(arena, memo_close(&source)));
     return printed;
 }
 

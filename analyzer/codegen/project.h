@@ -2,8 +2,8 @@
 #ifndef PARE_CODEGEN_PROJECT_H
 #define PARE_CODEGEN_PROJECT_H
 
+#include "base/folder.h"
 #include "budget/fit.h"
-#include "codegen/folder.h"
 
 /*
  * Adds them to `folder`, for a mapping that fits. `constants` is a data file, or NULL if the model

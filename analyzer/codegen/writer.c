@@ -67,17 +67,10 @@ void capture_start(struct writer *writer, struct capture *capture)
     writer->out = memo_open(&capture->memo);
 }
 
-static const char *keep_text(struct writer *writer, char *text)
-{
-    const char *kept = arena_format(&writer->arena, "%s", text ? text : "");
-    free(text);
-    return kept;
-}
-
 const char *capture_finish(struct writer *writer, struct capture *capture)
 {
     writer->out = capture->outer;
-    return keep_text(writer, memo_close(&capture->memo));
+    return arena_take(&writer->arena, memo_close(&capture->memo));
 }
 
 bool has_word(const char *text, const char *word)
@@ -171,6 +164,12 @@ double index_size(const struct writer *writer, isl_ast_expr *expr)
     return measure(writer, expr, NULL);
 }
 
+/* isl gives NULL after a failure, which `program_print` finds in the context. */
+static const char *printed_text(struct writer *writer, char *text)
+{
+    return text ? arena_take(&writer->arena, text) : "";
+}
+
 const char *index_text(struct writer *writer, isl_ast_expr *expr)
 {
     if (!expr)
@@ -185,7 +184,7 @@ const char *index_text(struct writer *writer, isl_ast_expr *expr)
     printer = isl_ast_expr_op_type_set_print_name(printer, isl_ast_expr_op_fdiv_q,
                                                   index_functions[INDEX_FLOOR].name);
     printer = isl_printer_print_ast_expr(printer, expr);
-    const char *text = keep_text(writer, isl_printer_get_str(printer));
+    const char *text = printed_text(writer, isl_printer_get_str(printer));
     isl_printer_free(printer);
     return text;
 }
@@ -217,7 +216,7 @@ double number_in(isl_ast_expr *expr)
 const char *number_text(struct writer *writer, isl_val *number)
 {
     index_allow(writer, fabs(isl_val_get_d(number)));
-    return keep_text(writer, isl_val_to_str(number));
+    return printed_text(writer, isl_val_to_str(number));
 }
 
 void write_index_functions(struct writer *writer)

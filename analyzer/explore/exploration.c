@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "explore/search.h"
+#include "model/snippet.h"
 #include "model/write.h"
 
 #include <json-c/json.h>

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "explore/queue.h"
 #include "explore/schemes.h"
+#include "model/snippet.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,6 +3,7 @@
 #include "base/effort.h"
 #include "budget/assessment.h"
 #include "count/count.h"
+#include "model/snippet.h"
 #include "model/write.h"
 
 #include <inttypes.h>
@@ -11,19 +12,9 @@
 #include <string.h>
 #include <unistd.h>
 
-static void pass_real(struct channel *channel, double *real)
-{
-    char *text = format("%.17g", *real);
-    pass_text(channel, &text);
-    *real = text ? strtod(text, NULL) : 0;
-    free(text);
-}
-
 static void pass_point(struct channel *channel, struct point *point)
 {
-    int fits = point->fits;
-    pass_number(channel, &fits);
-    point->fits = fits;
+    pass_truth(channel, &point->fits);
     pass_text(channel, &point->yaml);
     pass_text(channel, &point->schedule);
     pass_text(channel, &point->allocation);
@@ -37,35 +28,6 @@ static void pass_point(struct channel *channel, struct point *point)
     for (int i = 0; i < OBJECTIVE_COUNT; i++)
         pass_real(channel, &point->scores.of[i]);
     pass_real(channel, &point->work);
-}
-
-static char *model_with(const struct model *model, struct mapping mapping)
-{
-    mapping.name = "candidate";
-    return model_write(model, &mapping, 1);
-}
-
-/* The writer puts the mappings last, and indents each level by two spaces. */
-char *mapping_yaml(const struct model *model, const struct mapping *mapping)
-{
-    static const char heading[] = "\nmappings:\n  candidate:\n";
-    char *whole = model_with(model, *mapping);
-    struct memo memo;
-    FILE *out = memo_open(&memo);
-    for (const char *line = (char *)checked(strstr(whole, heading)) + strlen(heading); *line;) {
-        size_t length = strcspn(line, "\n");
-        size_t indent = strspn(line, " ") < 4 ? 0 : 4;
-        fprintf(out, "%.*s\n", (int)(length - indent), line + indent);
-        line += length + (line[length] != '\0');
-    }
-    free(whole);
-    return memo_close(&memo);
-}
-
-void print_indented(const char *yaml, int indent, FILE *out)
-{
-    for (const char *end; (end = strchr(yaml, '\n')); yaml = end + 1)
-        fprintf(out, "%*s%.*s\n", indent, "", (int)(end - yaml), yaml);
 }
 
 static const struct rule *anchor_rule(const struct assignment *assignments,
@@ -109,7 +71,7 @@ static char *allocation_text(const struct mapping *mapping, const struct equatio
     for (int i = 0; mapping->folds && i < rank; i++)
         fprintf(out, "%s%" PRId64, i ? "x" : " on ", mapping->folds[i].processors);
     for (int i = 0; mapping->folds && i < rank; i++) {
-        char *name = fold_name(mapping->folds[i]);
+        char *name = write_fold(mapping->folds[i]);
         fprintf(out, "%s%s", i ? ", " : " ", name);
         free(name);
     }
@@ -171,7 +133,7 @@ static struct point measure(const struct problem *problem, const struct fit *fit
 void point_answer(const struct problem *problem, const struct mapping *mapping, int anchor,
                   uint64_t work, const struct limits *limits, FILE *answer)
 {
-    char *text = model_with(problem->setup.model, *mapping);
+    char *text = model_with_mapping(problem->setup.model, *mapping);
     /* isl recycles numbers, so the work would depend on what the parent's context has done. */
     isl_ctx *ctx = count_context_new();
     effort_allow(work);

@@ -33,12 +33,6 @@ struct point {
 void point_answer(const struct problem *problem, const struct mapping *mapping, int anchor,
                   uint64_t work, const struct limits *limits, FILE *answer);
 
-/* A point's `yaml`. The caller frees it. */
-char *mapping_yaml(const struct model *model, const struct mapping *mapping);
-
-/* Prints such a text, `indent` spaces in. */
-void print_indented(const char *yaml, int indent, FILE *out);
-
 /* Reads that answer. The point has no name yet. */
 struct point point_read(const struct job *job, isl_ctx *ctx);
 void point_free(struct point *point);

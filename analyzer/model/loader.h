@@ -97,8 +97,6 @@ bool check_title(struct loader *loader, const struct node *node);
 /* Gives false if the parameters' names are not all known. */
 bool read_parameters(struct loader *loader, const struct node *root,
                      const struct model_choices *choices);
-int parameter_position(const struct model *model, const char *name);
-const struct parameter *find_fixed(const struct model *model, const char *name);
 
 /* Whether a name is a parameter's, or stands under `fixed`. */
 bool is_size(const struct model *model, const char *name);

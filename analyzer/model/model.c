@@ -52,9 +52,7 @@ struct parser loader_value_parser(struct loader *loader, const struct node *text
 
 const char *loader_keep(struct loader *loader, char *text)
 {
-    const char *kept = arena_format(&loader->model->arena, "%s", text);
-    free(text);
-    return kept;
+    return arena_take(&loader->model->arena, text);
 }
 
 const struct node *loader_node(struct loader *loader, const char *text, struct place place)

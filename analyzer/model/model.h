@@ -34,9 +34,7 @@ struct variable {
     enum value_type type;
     bool is_input;
     bool is_output;
-    bool is_partial; /* it has the partial results of another variable's reductions */
-    bool
-        is_table; /* a constant that data select from, with no dependence; its elements are a box */
+    bool is_partial;  /* it has the partial results of another variable's reductions */
     bool is_constant; /* an input that is read-only, and never sent */
     /*
      * `state: {P: Pn}` links the input P and the output Pn, each to the other; otherwise NULL. The
@@ -190,6 +188,10 @@ void model_free(struct model *model);
 
 /* The parameters, and then the fixed values; NULL past the last. */
 struct parameter *model_size(const struct model *model, int nth);
+
+/* These give -1 or NULL for any other name. */
+int parameter_position(const struct model *model, const char *name);
+const struct parameter *find_fixed(const struct model *model, const char *name);
 
 /* { Y[element] }: what one of the `references` reads */
 __isl_give isl_set *emission_set(const struct dependence *reference);

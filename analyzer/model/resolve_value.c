@@ -202,7 +202,6 @@ static struct expr *resolve_lookup(struct scope *scope, const struct syntax *syn
     struct expr *expr =
         expr_make(scope, EXPR_LOOKUP, syntax_place(syntax), subscripts, table->rank);
     if (expr) {
-        table->is_table = true;
         expr->text = table->name;
         expr->type = table->type;
         expr->position = table->position;

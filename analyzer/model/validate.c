@@ -1,4 +1,5 @@
 /* Checks, for all sizes, that domains are bounded and that each value read is defined once. */
+#include "base/volume.h"
 #include "model/witness.h"
 
 #include <isl/ilp.h>
@@ -266,20 +267,6 @@ void check_reads(struct loader *loader)
     for (int i = 0; i < model->dependence_count && !loader_is_swamped(loader); i++)
         if (!loader->is_faulty[model->dependences[i].variable->position])
             check_read(loader, &model->dependences[i]);
-}
-
-/* The number of points in the box around a set, which it takes. */
-static double box_volume(isl_set *set)
-{
-    double volume = isl_set_is_empty(set) ? 0 : 1;
-    for (int i = 0; volume > 0 && i < isl_set_dim(set, isl_dim_set); i++) {
-        isl_val *span = isl_val_sub(isl_set_dim_max_val(isl_set_copy(set), i),
-                                    isl_set_dim_min_val(isl_set_copy(set), i));
-        volume *= isl_val_get_d(span) + 1;
-        isl_val_free(span);
-    }
-    isl_set_free(set);
-    return volume;
 }
 
 void check_volumes(struct loader *loader)

@@ -55,7 +55,10 @@ char *write_condition(__isl_keep isl_set *set, const char *const *indices);
  */
 char *model_write(const struct model *model, const struct mapping *mappings, int mapping_count);
 
-/* "lazy(2)" or "pipeline(0)". The caller frees it. */
+/* "block", "cyclic" or "cyclic(2)". */
+char *write_fold(struct fold fold);
+
+/* "lazy(2)" or "pipeline(0)". */
 char *write_scheme(struct scheme scheme, int processor_rank);
 bool schemes_equal(struct scheme a, struct scheme b);
 

@@ -162,11 +162,8 @@ static void put_folds(yaml_emitter_t *out, const struct mapping *mapping)
         put_taken(out, format("%" PRId64, mapping->folds[i].processors));
     close_list(out);
     open_list(out, "fold", FLOW);
-    for (int i = 0; i < mapping->processor_rank; i++) {
-        int64_t block = mapping->folds[i].cycle_block;
-        put_taken(out, block > 1 ? format("cyclic(%" PRId64 ")", block)
-                                 : format("%s", block ? "cyclic" : "block"));
-    }
+    for (int i = 0; i < mapping->processor_rank; i++)
+        put_taken(out, write_fold(mapping->folds[i]));
     close_list(out);
 }
 
@@ -174,6 +171,13 @@ bool schemes_equal(struct scheme a, struct scheme b)
 {
     return a.is_lazy == b.is_lazy && a.period_rank == b.period_rank &&
            a.is_pipeline == b.is_pipeline && a.axes == b.axes;
+}
+
+char *write_fold(struct fold fold)
+{
+    if (fold.cycle_block > 1)
+        return format("cyclic(%" PRId64 ")", fold.cycle_block);
+    return format("%s", fold.cycle_block ? "cyclic" : "block");
 }
 
 char *write_scheme(struct scheme scheme, int processor_rank)

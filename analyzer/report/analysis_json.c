@@ -56,7 +56,7 @@ static void add_variable(json_object *entry, const struct analysis *analysis,
 
 static json_object *json_kind(struct kind kind)
 {
-    if (kind.delivery == DELIVERY_UNKNOWN)
+    if (kind.reach == REACH_UNKNOWN)
         return NULL;
     json_object *entry = json_object_new_object();
     add_text(entry, "name", kind_name(kind));

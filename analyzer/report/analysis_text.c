@@ -40,7 +40,8 @@ static void print_vector(FILE *out, isl_val_list *coordinates)
     }
 }
 
-char *witness_text(struct witness witness)
+/* "on processor [3, 4] at time 17". The caller frees it. */
+static char *witness_text(struct witness witness)
 {
     struct memo text;
     memo_open(&text);
@@ -54,19 +55,19 @@ char *witness_text(struct witness witness)
     return memo_close(&text);
 }
 
-char *kind_text(struct kind kind)
+/* Its name with its dimensions: "true broadcast (2-D)". The caller frees it. */
+static char *kind_text(struct kind kind)
 {
     if (kind.simultaneous && kind.anticipated && !kind.handed_on)
         return format("true (%d-D), anticipated (%d-D)", kind.simultaneous, kind.anticipated);
-    int dimensions =
-        kind.delivery == DELIVERY_BROADCAST ? kind_dimension(kind) - kind.local : kind.local;
+    int dimensions = kind.reach == REACH_BROADCAST ? kind_dimension(kind) - kind.local : kind.local;
     return dimensions ? format("%s (%d-D)", kind_name(kind), dimensions)
                       : format("%s", kind_name(kind));
 }
 
 static void print_dimensions(FILE *out, struct kind kind)
 {
-    if (kind.delivery == DELIVERY_UNKNOWN || kind.delivery == DELIVERY_CONSTANT)
+    if (kind.reach == REACH_UNKNOWN || kind.reach == REACH_CONSTANT)
         return;
     fprintf(out, "  %-16s %d: %d local, %d true broadcast, %d anticipated broadcast",
             "its dimension", kind_dimension(kind), kind.local, kind.simultaneous, kind.anticipated);

@@ -21,27 +21,17 @@ struct page {
     struct arena arena;
 };
 
-/* Takes the text. */
-static const char *kept(struct page *page, char *text)
-{
-    char *printable = text_printable(text);
-    const char *copy = arena_format(&page->arena, "%s", printable);
-    free(printable);
-    free(text);
-    return copy;
-}
-
 /* These two take the value. */
 static const char *bytes_text(struct page *page, isl_val *bytes, enum rounding rounding)
 {
-    const char *text = kept(page, text_bytes(bytes, rounding));
+    const char *text = arena_take(&page->arena, text_bytes(bytes, rounding));
     isl_val_free(bytes);
     return text;
 }
 
 static const char *count_text(struct page *page, isl_val *count)
 {
-    const char *text = kept(page, text_short_count(count, MOST_DIGITS));
+    const char *text = arena_take(&page->arena, text_short_count(count, MOST_DIGITS));
     isl_val_free(count);
     return text;
 }
@@ -58,7 +48,7 @@ static const char *fixed_bytes(struct page *page, int64_t bytes, enum rounding r
 
 static const char *seconds_text(struct page *page, double seconds)
 {
-    return kept(page, text_seconds(seconds));
+    return arena_take(&page->arena, text_seconds(seconds));
 }
 
 /* "3 KiB", or "-3 KiB" for a shortfall. */
@@ -127,7 +117,7 @@ static void print_summary(struct page *page, const struct assessment *items, siz
     const struct target *target = setup->target;
     comparison_print_heading(setup->model, page->out);
     fprintf(page->out, "on %s: %lld processor%s with %s available%s, back end %s\n\n",
-            kept(page, format("%s", target->name)), (long long)target->processors,
+            arena_take(&page->arena, text_printable(target->name)), (long long)target->processors,
             target->processors == 1 ? "" : "s",
             fixed_bytes(page, target_available(target), ROUND_DOWN),
             target->processors == 1 ? "" : " each", backend_names[setup->backend]);
@@ -144,7 +134,7 @@ static void print_summary(struct page *page, const struct assessment *items, siz
 
 static void print_fold(struct page *page, const struct fit *fit)
 {
-    fprintf(page->out, "  folded as %s", kept(page, folds_text(fit->setup.mapping)));
+    fprintf(page->out, "  folded as %s", arena_take(&page->arena, folds_text(fit->setup.mapping)));
     if (fit->folds.compared > 1)
         fprintf(page->out, ", the least memory of %s%d folds",
                 fit->folds.compared + fit->folds.given_up < fit->folds.listed ? "the likeliest "
@@ -301,11 +291,11 @@ static void print_details(struct page *page, const struct assessment *one)
 {
     const struct fit *fit = one->fit;
     const struct target *target = fit->setup.target;
-    fprintf(page->out, "\n%s ", kept(page, format("%s", fit->written->name)));
+    fprintf(page->out, "\n%s ", arena_take(&page->arena, text_printable(fit->written->name)));
     if (fit->verdict.fits)
         fprintf(page->out, "fits, with %s to spare\n", headroom_text(page, &fit->verdict, target));
     else
-        fprintf(page->out, "does not fit: %s\n", kept(page, budget_shortfall(fit)));
+        fprintf(page->out, "does not fit: %s\n", arena_take(&page->arena, budget_shortfall(fit)));
     if (fit_was_folded(fit))
         print_fold(page, fit);
     print_memory(page, fit);

@@ -1,3 +1,4 @@
+#include "model/write.h"
 #include "report/budget.h"
 #include "report/json.h"
 
@@ -82,7 +83,7 @@ static json_object *fold_entry(const struct fit *fit)
     json_object *grid = json_object_new_array();
     json_object *folds = json_object_new_array();
     for (int axis = 0; axis < mapping->processor_rank; axis++) {
-        char *name = fold_name(mapping->folds[axis]);
+        char *name = write_fold(mapping->folds[axis]);
         json_object_array_add(grid, json_object_new_int64(mapping->folds[axis].processors));
         json_object_array_add(folds, json_object_new_string(name));
         free(name);

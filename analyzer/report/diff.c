@@ -90,7 +90,7 @@ static size_t write_group(struct page *page, json_object *changes, size_t first,
             page_cell(page, i == COLUMN_VERDICT ? "%n" : "%s", row[i]);
     }
     page_table_end(page);
-    fprintf(text, "\n%s\n", kept(page, text_printable(subject)));
+    fprintf(text, "\n%s\n", arena_take(page->arena, text_printable(subject)));
     table_print(&table, 2, text);
     return end;
 }
@@ -115,7 +115,7 @@ void diff_print(json_object *result, bool is_markdown, isl_ctx *ctx, FILE *out)
     fprintf(memo_open(&text), "%s. %s\n", title, basis);
     for (size_t next = 0; next < length_of(changes);)
         next = write_group(&page, changes, next, text.out);
-    const char *plain = kept(&page, memo_close(&text));
+    const char *plain = arena_take(page.arena, memo_close(&text));
     const char *markdown = page_close(&page).markdown;
     fputs(is_markdown ? markdown : plain, out);
     arena_free(&arena);

@@ -1,6 +1,7 @@
 #include "report/front.h"
 
 #include "budget/assessment.h"
+#include "model/snippet.h"
 #include "report/comparison.h"
 #include "report/text.h"
 
@@ -27,13 +28,6 @@ const char *limit_name(int limit)
                                    : "processors";
 }
 
-static const char *kept(struct printer *printer, char *text)
-{
-    const char *copy = arena_format(&printer->arena, "%s", text);
-    free(text);
-    return copy;
-}
-
 static isl_val *whole(struct printer *printer, double number)
 {
     return isl_val_read_from_str(printer->setup->model->ctx,
@@ -43,7 +37,7 @@ static isl_val *whole(struct printer *printer, double number)
 static const char *count_text(struct printer *printer, double count)
 {
     isl_val *value = whole(printer, count);
-    const char *text = kept(printer, text_short_count(value, MOST_DIGITS));
+    const char *text = arena_take(&printer->arena, text_short_count(value, MOST_DIGITS));
     isl_val_free(value);
     return text;
 }
@@ -52,11 +46,11 @@ static const char *amount_text(struct printer *printer, int limit, double amount
                                enum rounding rounding)
 {
     if (limit == OBJECTIVE_TIME && !timing_lacks(printer->setup->target))
-        return kept(printer, text_seconds(amount));
+        return arena_take(&printer->arena, text_seconds(amount));
     if (limit == OBJECTIVE_TIME || limit == LIMIT_PROCESSORS)
         return count_text(printer, amount);
     isl_val *bytes = whole(printer, amount);
-    const char *text = kept(printer, text_bytes(bytes, rounding));
+    const char *text = arena_take(&printer->arena, text_bytes(bytes, rounding));
     isl_val_free(bytes);
     return text;
 }
@@ -183,7 +177,7 @@ static void print_coverage(struct printer *printer)
         const char *name = printer->exploration->failures[i].name;
         if (name)
             fprintf(printer->out, "The model's own '%s' is among those given up.\n",
-                    kept(printer, text_printable(name)));
+                    arena_take(&printer->arena, text_printable(name)));
     }
     if (coverage->lost_jobs > 0)
         fprintf(printer->out, "Parts of the space whose worker died: %d.\n", coverage->lost_jobs);
@@ -197,8 +191,8 @@ static void print_page(const struct front_page *page, FILE *out)
     comparison_print_heading(setup->model, out);
     fprintf(out, "%son %s: %" PRId64 " processor%s with %s available each, back end %s\n\n",
             page->is_lccp ? "after LCCP, " : "",
-            kept(&printer, text_printable(setup->target->name)), setup->target->processors,
-            setup->target->processors == 1 ? "" : "s",
+            arena_take(&printer.arena, text_printable(setup->target->name)),
+            setup->target->processors, setup->target->processors == 1 ? "" : "s",
             amount_text(&printer, OBJECTIVE_MEMORY, (double)target_available(setup->target),
                         ROUND_DOWN),
             backend_names[setup->backend]);
@@ -208,7 +202,8 @@ static void print_page(const struct front_page *page, FILE *out)
         print_no_front(&printer, page);
     print_coverage(&printer);
     if (page->path)
-        fprintf(out, "The front is in %s.\n", kept(&printer, text_printable(page->path)));
+        fprintf(out, "The front is in %s.\n",
+                arena_take(&printer.arena, text_printable(page->path)));
     arena_free(&printer.arena);
 }
 

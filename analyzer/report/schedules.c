@@ -1,6 +1,6 @@
 #include "report/schedules.h"
 
-#include "explore/point.h"
+#include "model/snippet.h"
 #include "model/write.h"
 #include "report/comparison.h"
 #include "report/json.h"

@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "budget/points.h"
 #include "explore/point.h"
+#include "model/snippet.h"
 #include "report/budget.h"
 #include "report/pages/pages.h"
 #include "review/growth.h"

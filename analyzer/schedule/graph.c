@@ -1,5 +1,6 @@
 #include "schedule/graph.h"
 
+#include "base/volume.h"
 #include "schedule/matrix.h"
 
 #include <isl/ilp.h>
@@ -124,20 +125,6 @@ static void add_edges(struct graph *graph, const struct dependence *dependence, 
     isl_map_free(pairs);
 }
 
-static double box_volume(const struct graph *graph, isl_set *elements)
-{
-    isl_set *set = at_sample_sizes(graph, isl_set_copy(elements));
-    double volume = isl_set_is_empty(set) == isl_bool_false;
-    for (int i = 0; volume > 0 && i < isl_set_dim(set, isl_dim_set); i++) {
-        isl_val *span = isl_val_sub(isl_set_dim_max_val(isl_set_copy(set), i),
-                                    isl_set_dim_min_val(isl_set_copy(set), i));
-        volume *= isl_val_get_d(span) + 1;
-        isl_val_free(span);
-    }
-    isl_set_free(set);
-    return volume;
-}
-
 static void add_unit(struct graph *graph, int position, isl_set *elements)
 {
     int number = graph->unit_count++;
@@ -148,7 +135,7 @@ static void add_unit(struct graph *graph, int position, isl_set *elements)
     unit->equalities = constraints_of(graph, hull, true);
     isl_basic_set_free(hull);
     unit->dimensions = unit_freedom(graph, number, &(struct tuples){0}, NULL);
-    unit->volume = box_volume(graph, elements);
+    unit->volume = box_volume(at_sample_sizes(graph, isl_set_copy(elements)));
 }
 
 static void add_units(struct graph *graph, enum grain grain)

@@ -72,7 +72,9 @@ bool terms_read(const struct row_form *form, isl_aff *function, int64_t *terms)
     return !is_unfit;
 }
 
-bool rows_agree(const struct row_form *form, const struct tuples *rows, int first, int second)
+/* Whether two equations have the same function in every row. */
+static bool rows_agree(const struct row_form *form, const struct tuples *rows, int first,
+                       int second)
 {
     for (size_t i = 0; i < rows->count; i++) {
         const int64_t *row = tuple_at(rows, i);

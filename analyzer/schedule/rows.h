@@ -41,9 +41,6 @@ __isl_give isl_aff *terms_function(const struct row_form *form, const struct var
 /* The reverse. Gives false if the function has a floor, a fraction or too large a number. */
 bool terms_read(const struct row_form *form, __isl_take isl_aff *function, int64_t *terms);
 
-/* Whether two equations have the same function in every row. */
-bool rows_agree(const struct row_form *form, const struct tuples *rows, int first, int second);
-
 /* The number of equations whose functions differ from those of all before with their variable. */
 int rows_extra_pieces(const struct row_form *form, const struct tuples *rows);
 

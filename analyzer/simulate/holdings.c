@@ -38,13 +38,6 @@ static uint32_t just_after(uint32_t step)
     return 2 * step + 2;
 }
 
-uint32_t moment_of_time(const struct placement *placement, const int64_t *time)
-{
-    size_t earlier = 0;
-    bool is_step = tuples_find(&placement->times, time, &earlier);
-    return 2 * (uint32_t)earlier + is_step;
-}
-
 static void add_reads(struct reads *reads, const struct placement *placement,
                       const struct dependence *dependence)
 {

@@ -46,7 +46,4 @@ struct holdings holdings_of_dependence(const struct placement *placement,
 /* Gives those, in any role, that follow from all of the model's reads. */
 struct holdings holdings_of_model(const struct placement *placement);
 
-/* The moment of any time vector, whether or not something is computed then. */
-uint32_t moment_of_time(const struct placement *placement, const int64_t *time);
-
 #endif

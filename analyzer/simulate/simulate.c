@@ -157,21 +157,3 @@ struct figures *simulate_figures(const struct placement *placement)
     free(holdings.items);
     return figures;
 }
-
-int64_t *simulate_held(const struct placement *placement, const int64_t *processor,
-                       const int64_t *time)
-{
-    int64_t *counts = allocate((size_t)placement->values->model->variable_count, sizeof *counts);
-    size_t position = 0;
-    if (!tuples_find(&placement->processors, processor, &position))
-        return counts;
-    uint32_t moment = moment_of_time(placement, time);
-    struct holdings holdings = holdings_of_model(placement);
-    for (size_t i = 0; i < holdings.count; i++) {
-        struct holding held = holdings.items[i];
-        if (held.processor == position && held.from <= moment && moment <= held.through)
-            counts[held.variable]++;
-    }
-    free(holdings.items);
-    return counts;
-}

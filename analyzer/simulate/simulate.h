@@ -16,11 +16,4 @@ struct figures *simulate_figures(const struct placement *placement);
 int64_t *simulate_receiver_peaks(const struct placement *placement,
                                  const struct dependence *dependence);
 
-/*
- * Gives, by variable, how many values a processor (after the fold) holds at a time, in any role.
- * The time may lie between steps, or before or after all of them. The caller frees the result.
- */
-int64_t *simulate_held(const struct placement *placement, const int64_t *processor,
-                       const int64_t *time);
-
 #endif

@@ -165,7 +165,7 @@ bool values_find(const struct values *values, const struct variable *variable,
     return found;
 }
 
-const struct variable *value_variable(const struct values *values, uint32_t value)
+static const struct variable *value_variable(const struct values *values, uint32_t value)
 {
     int position = 0;
     while (values->first[position + 1] <= value)
@@ -173,7 +173,7 @@ const struct variable *value_variable(const struct values *values, uint32_t valu
     return &values->model->variables[position];
 }
 
-const int64_t *value_subscripts(const struct values *values, uint32_t value)
+static const int64_t *value_subscripts(const struct values *values, uint32_t value)
 {
     int position = value_variable(values, value)->position;
     return tuple_at(&values->elements[position], value - values->first[position]);

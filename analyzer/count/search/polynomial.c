@@ -15,14 +15,6 @@ static int compare_factors(const void *a, const void *b)
     return left[i] - right[i];
 }
 
-int monomial_degree(const struct monomial *monomial)
-{
-    int degree = 0;
-    while (degree < MOST_FACTORS && monomial->factors[degree])
-        degree++;
-    return degree;
-}
-
 /* Adds up the neighbours with equal factors in a sorted array, and drops zeros. */
 static struct polynomial collected(struct monomial *monomials, int count)
 {
@@ -36,12 +28,6 @@ static struct polynomial collected(struct monomial *monomials, int count)
     }
     effort_spend(1 + (uint64_t)count);
     return (struct polynomial){kept, monomials};
-}
-
-struct polynomial polynomial_of(struct monomial *monomials, int count)
-{
-    qsort(monomials, (size_t)count, sizeof *monomials, compare_factors);
-    return collected(monomials, count);
 }
 
 static struct polynomial single(struct monomial monomial)

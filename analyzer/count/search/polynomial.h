@@ -20,10 +20,6 @@ struct polynomial {
     const struct monomial *monomials;
 };
 
-int monomial_degree(const struct monomial *monomial);
-
-/* Takes over monomials in any order, with their factors sorted. */
-struct polynomial polynomial_of(struct monomial *monomials, int count);
 struct polynomial polynomial_constant(number value);
 struct polynomial polynomial_symbol(int symbol);
 /* Coordinate i becomes symbol i + 1. */

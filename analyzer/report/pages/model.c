@@ -158,7 +158,7 @@ void write_model_section(struct page *page, json_object *model)
     memo_open(&equations);
     EACH (equation, tree_at(model, "equations"))
         fprintf(equations.out, "%zu: %s\n", equation.at + 1, json_object_get_string(equation.it));
-    page_code(page, NULL, kept(page, memo_close(&equations)));
+    page_code(page, NULL, arena_take(page->arena, memo_close(&equations)));
     chart_dependences(page, model);
     if (length_of(analyses) == 0)
         return;

@@ -101,24 +101,22 @@ static void put_pattern(struct page *page, const char *pattern, va_list *texts)
 
 void page_open(struct page *page, const char *title, struct arena *arena, isl_ctx *ctx)
 {
-    const struct embedded_file *style = embedded_files;
-    while (strcmp(style->path, "analyzer/report/pages/style.css") != 0)
-        style++;
+    const char *style = embedded_text("analyzer/report/pages/style.css");
     *page = (struct page){.arena = arena, ctx};
     memo_open(&page->markdown);
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>",
           memo_open(&page->html));
     print_html(page->html.out, title);
-    fprintf(page->html.out, "</title>\n<style>\n%s</style>\n<main>\n", style->text);
+    fprintf(page->html.out, "</title>\n<style>\n%s</style>\n<main>\n", style);
     page_heading(page, 1, NULL, "%s", title);
 }
 
 struct page_texts page_close(struct page *page)
 {
     fputs("</main>\n</html>\n", page->html.out);
-    return (struct page_texts){kept(page, memo_close(&page->html)),
-                               kept(page, memo_close(&page->markdown))};
+    return (struct page_texts){arena_take(page->arena, memo_close(&page->html)),
+                               arena_take(page->arena, memo_close(&page->markdown))};
 }
 
 static const char *anchor_attribute(struct page *page, const char *anchor)
@@ -194,17 +192,10 @@ void page_table_end(struct page *page)
     put(page, "</table></div>\n", "");
 }
 
-const char *kept(struct page *page, char *text)
-{
-    const char *copy = arena_format(page->arena, "%s", text);
-    free(text);
-    return copy;
-}
-
 const char *shown_count(struct page *page, json_object *object, const char *path)
 {
     isl_val *count = integer_at(object, path, page->ctx);
-    const char *text = count ? kept(page, text_short_count(count, MOST_DIGITS)) : "?";
+    const char *text = count ? arena_take(page->arena, text_short_count(count, MOST_DIGITS)) : "?";
     isl_val_free(count);
     return text;
 }
@@ -213,7 +204,7 @@ const char *shown_count(struct page *page, json_object *object, const char *path
 static const char *shown_amount(struct page *page, isl_val *bytes, enum rounding rounding)
 {
     bytes = isl_val_abs(bytes);
-    const char *text = bytes ? kept(page, text_bytes(bytes, rounding)) : "?";
+    const char *text = bytes ? arena_take(page->arena, text_bytes(bytes, rounding)) : "?";
     isl_val_free(bytes);
     return text;
 }
@@ -231,7 +222,7 @@ const char *shown_room(struct page *page, json_object *object, const char *path)
 const char *shown_seconds(struct page *page, json_object *object, const char *path)
 {
     double seconds = real_at(object, path);
-    return isnan(seconds) ? "?" : kept(page, text_seconds(seconds));
+    return isnan(seconds) ? "?" : arena_take(page->arena, text_seconds(seconds));
 }
 
 const char *shown_vector(struct page *page, json_object *list)

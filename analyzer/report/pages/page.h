@@ -55,7 +55,6 @@ void print_html(FILE *out, const char *text);
 void print_math(FILE *out, const char *text);
 
 /* These give text that the arena owns; "?" where the tree has no such figure. */
-const char *kept(struct page *page, char *text); /* takes it */
 const char *shown_count(struct page *page, json_object *object, const char *path);
 const char *shown_bytes(struct page *page, json_object *object, const char *path);
 const char *shown_room(struct page *page, json_object *object, const char *path); /* rounds down */

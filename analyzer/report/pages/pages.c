@@ -20,7 +20,6 @@ struct sheet {
 };
 
 struct site {
-    json_object *report;
     bool has_one_model;
     size_t count;
     struct sheet *sheets;
@@ -44,7 +43,7 @@ static const char *file_name(struct page *page, const struct site *site, const c
 /* The caller frees its sheets. */
 static struct site site_of(struct page *page, json_object *report)
 {
-    struct site site = {.report = report, length_of(tree_at(report, "models")) == 1};
+    struct site site = {.has_one_model = length_of(tree_at(report, "models")) == 1};
     EACH (model, tree_at(report, "models")) {
         EACH (target, tree_at(model.it, "targets")) {
             const char *name = text_at(target.it, "name");
@@ -192,8 +191,8 @@ void pages_make(json_object *report, isl_ctx *ctx, struct folder *folder)
     free(site.sheets);
     struct memo csv;
     print_report_csv(report, memo_open(&csv));
-    folder_put(folder, "report.csv", kept(&page, memo_close(&csv)));
-    folder_put(folder, REPORT_FILE, kept(&page, tree_text(report)));
+    folder_put(folder, "report.csv", arena_take(page.arena, memo_close(&csv)));
+    folder_put(folder, REPORT_FILE, arena_take(page.arena, tree_text(report)));
 }
 
 void pages_print_verdicts(json_object *report, isl_ctx *ctx, FILE *out)
@@ -204,7 +203,7 @@ void pages_print_verdicts(json_object *report, isl_ctx *ctx, FILE *out)
     for (const struct sheet *sheet = site.sheets; sheet < site.sheets + site.count; sheet++) {
         struct verdict_words words = verdict_words(&page, sheet->model, sheet->target);
         const char *line = arena_format(&arena, "%s: %s", sheet->title, words.headline);
-        fprintf(out, "%s\n", kept(&page, text_printable(line)));
+        fprintf(out, "%s\n", arena_take(page.arena, text_printable(line)));
     }
     free(site.sheets);
     arena_free(&arena);

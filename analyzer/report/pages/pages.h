@@ -2,7 +2,7 @@
 #ifndef PARE_REPORT_PAGES_PAGES_H
 #define PARE_REPORT_PAGES_PAGES_H
 
-#include "codegen/folder.h"
+#include "base/folder.h"
 #include "report/pages/page.h"
 
 #define REPORT_FORMAT "pare-report"

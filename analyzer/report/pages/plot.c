@@ -133,7 +133,7 @@ void plot_x_axis(struct page *page, const struct axis *x, const struct axis *acr
     plot_text(page, "middle", (x->from + x->to) / 2, across->from + 35, ticks.title);
 }
 
-void plot_y_axis(struct page *page, const struct axis *y, const struct axis *across)
+static void plot_y_axis(struct page *page, const struct axis *y, const struct axis *across)
 {
     struct ticks ticks = (y->is_log ? log_ticks : linear_ticks)(page, y);
     for (size_t i = 0; i < ticks.count; i++) {

@@ -41,7 +41,6 @@ void figure_end(struct page *page, const char *note);
 
 /* Ticks, grid lines and the title. `across` says where the grid lines start and end. */
 void plot_x_axis(struct page *page, const struct axis *x, const struct axis *across);
-void plot_y_axis(struct page *page, const struct axis *y, const struct axis *across);
 
 /* Starts a figure with both axes, and gives them their places. */
 void figure_start_xy(struct page *page, const char *title, struct axis *x, struct axis *y);

@@ -35,8 +35,8 @@ static const char *runs_title(struct page *page, json_object *runs)
 static const char *amount(struct page *page, double bytes)
 {
     char *digits = format("%.0f", bytes);
-    isl_val *value = isl_val_read_from_str(page->ctx, kept(page, digits));
-    const char *text = kept(page, text_bytes(value, ROUND_UP));
+    isl_val *value = isl_val_read_from_str(page->ctx, arena_take(page->arena, digits));
+    const char *text = arena_take(page->arena, text_bytes(value, ROUND_UP));
     isl_val_free(value);
     return text;
 }

@@ -80,7 +80,8 @@ static void note_wraps(struct index_reader *reader, isl_set *sizes)
     reader->wraps = reader->wraps ? isl_set_coalesce(isl_set_union(reader->wraps, sizes)) : sizes;
 }
 
-void index_check_range(struct index_reader *reader, isl_pw_aff *value, enum value_type type)
+/* Notes where `value` is outside `type`. */
+static void index_check_range(struct index_reader *reader, isl_pw_aff *value, enum value_type type)
 {
     bool is_signed = type_facts[type].is_signed;
     bool is_narrow = type < TYPE_I32;

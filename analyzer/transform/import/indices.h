@@ -24,10 +24,6 @@ __isl_give isl_pw_aff *read_index_as(struct index_reader *reader, const struct s
 /* The part of the domain where it holds, or NULL after a message. */
 __isl_give isl_set *read_condition(struct index_reader *reader, const struct syntax *syntax);
 
-/* Notes where `value` is outside `type`. */
-void index_check_range(struct index_reader *reader, __isl_keep isl_pw_aff *value,
-                       enum value_type type);
-
 /* Rules out the sizes at which something that was read wraps around. */
 void index_reader_finish(struct index_reader *reader, const struct syntax *syntax);
 

@@ -1,5 +1,7 @@
 #include "transform/lccp/geometry.h"
 
+#include "base/volume.h"
+
 #include <isl/ilp.h>
 #include <isl/local_space.h>
 #include <isl/space.h>
@@ -199,16 +201,7 @@ isl_set *typical_sizes(const struct model *model)
 
 double box_cells(isl_set *set, isl_set *sizes)
 {
-    set = isl_set_intersect_params(set, isl_set_copy(sizes));
-    double cells = isl_set_is_empty(set) ? 0 : 1;
-    for (int i = 0; cells > 0 && i < isl_set_dim(set, isl_dim_set); i++) {
-        isl_val *span = isl_val_sub(isl_set_dim_max_val(isl_set_copy(set), i),
-                                    isl_set_dim_min_val(isl_set_copy(set), i));
-        cells *= isl_val_get_d(span) + 1;
-        isl_val_free(span);
-    }
-    isl_set_free(set);
-    return cells;
+    return box_volume(isl_set_intersect_params(set, isl_set_copy(sizes)));
 }
 
 isl_map *one_coordinate(isl_map *map, int position)

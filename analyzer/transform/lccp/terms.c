@@ -63,10 +63,7 @@ static const char *literal_name(struct arena *arena, const struct expr *expr)
 {
     struct memo memo;
     print_literal(memo_open(&memo), expr);
-    char *text = memo_close(&memo);
-    const char *name = arena_format(arena, "%s", text);
-    free(text);
-    return name;
+    return arena_take(arena, memo_close(&memo));
 }
 
 static void view_leaf(struct builder *builder, struct term *term, enum expr_role role)

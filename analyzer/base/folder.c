@@ -1,11 +1,9 @@
-#include "codegen/folder.h"
+#include "base/folder.h"
 
 #include "base/files.h"
 #include "base/hash.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -199,9 +197,7 @@ static bool stage_and_rename(struct writer *writer)
         done = rename(staged_path(writer, i), path_of(writer, writer->wanted.files[i].name)) == 0;
     if (done)
         return true;
-    bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
-    (full ? report_limit : report_error)(writer->diagnostics, NOWHERE, "cannot write into '%s': %s",
-                                         writer->path, strerror(errno));
+    report_write_failure(writer->diagnostics, "write into", writer->path);
     for (size_t i = 0; i < writer->wanted.count; i++)
         unlink(staged_path(writer, i));
     return false;
@@ -218,10 +214,7 @@ static void remove_leftovers(struct writer *writer)
 
 static bool commit(struct writer *writer)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
+    sigset_t before = signals_block();
     char *path = arena_format(&writer->arena, "%s", writer->path);
     size_t old = make_folders(path);
     bool done = stage_and_rename(writer);
@@ -229,7 +222,7 @@ static bool commit(struct writer *writer)
         remove_leftovers(writer);
     else
         remove_folders(path, old);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    signals_restore(before);
     return done;
 }
 

@@ -1,6 +1,6 @@
 /* A folder of generated files, written whole or not at all, and never over a user's work. */
-#ifndef PARE_CODEGEN_FOLDER_H
-#define PARE_CODEGEN_FOLDER_H
+#ifndef PARE_BASE_FOLDER_H
+#define PARE_BASE_FOLDER_H
 
 #include "base/diagnostics.h"
 
