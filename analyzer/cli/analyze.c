@@ -6,6 +6,7 @@
 #include "count/polylib/audit.h"
 #include "report/analysis_json.h"
 #include "report/analysis_text.h"
+#include "report/tree.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,8 +22,7 @@ static json_object *json_audit(void)
     static const char *const keys[] = {"confirmed", "skipped", "overruled"};
     json_object *audit = json_object_new_object();
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        json_object_object_add(audit, keys[i],
-                               json_object_new_int64(audit_findings((enum finding)i)));
+        tree_put_integer(audit, keys[i], audit_findings((enum finding)i));
     return audit;
 }
 
@@ -31,11 +31,11 @@ static json_object *json_analyses(const struct model *model, const struct analys
 {
     json_object *mappings = json_object_new_array();
     for (int i = 0; i < model->mapping_count; i++)
-        json_object_array_add(mappings, json_analysis(model, &analyses[i]));
+        tree_put(mappings, NULL, json_analysis(model, &analyses[i]));
     json_object *report = json_report(model);
-    json_object_object_add(report, "mappings", mappings);
+    tree_put(report, "mappings", mappings);
     if (is_audited)
-        json_object_object_add(report, "polylib", json_audit());
+        tree_put(report, "polylib", json_audit());
     return report;
 }
 

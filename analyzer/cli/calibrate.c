@@ -49,9 +49,9 @@ static void print_result(struct invocation *call, const struct folder *folder, e
     json_object *report = json_object_new_object();
     json_object *files = json_object_new_array();
     for (size_t i = 0; i < folder->count; i++)
-        json_object_array_add(files, json_object_new_string(folder->files[i].name));
-    json_object_object_add(report, "backend", json_object_new_string(backend_names[backend]));
-    json_object_object_add(report, "files", files);
+        tree_put_text(files, NULL, folder->files[i].name);
+    tree_put_text(report, "backend", backend_names[backend]);
+    tree_put(report, "files", files);
     json_print(report, call->out);
 }
 

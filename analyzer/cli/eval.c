@@ -28,14 +28,14 @@ static json_object *variable_entry(const struct data *data, const struct variabl
     for (size_t i = 0; i < elements->count; i++) {
         json_object *row = checked(json_object_new_array_ext(elements->width + 1));
         for (int k = 0; k < elements->width; k++)
-            json_object_array_add(row, checked(json_object_new_int64(tuple_at(elements, i)[k])));
-        json_object_array_add(row, checked(json_number(numbers[i])));
-        checked(json_object_array_add(rows, row) == 0 ? row : NULL);
+            tree_put_integer(row, NULL, tuple_at(elements, i)[k]);
+        tree_put(row, NULL, checked(json_number(numbers[i])));
+        tree_put(rows, NULL, row);
     }
     json_object *entry = json_object_new_object();
-    json_object_object_add(entry, "name", json_object_new_string(variable->name));
-    json_object_object_add(entry, "type", json_object_new_string(type_facts[variable->type].name));
-    json_object_object_add(entry, "values", rows);
+    tree_put_text(entry, "name", variable->name);
+    tree_put_text(entry, "type", type_facts[variable->type].name);
+    tree_put(entry, "values", rows);
     return entry;
 }
 
@@ -45,10 +45,10 @@ static void print_json(const struct data *data, enum data_part part, FILE *out)
     json_object *entries = json_object_new_array();
     for (int i = 0; i < model->variable_count; i++) {
         if (data_part_has(part, &model->variables[i]))
-            json_object_array_add(entries, variable_entry(data, &model->variables[i]));
+            tree_put(entries, NULL, variable_entry(data, &model->variables[i]));
     }
     json_object *report = json_report(model);
-    json_object_object_add(report, part == DATA_INPUTS ? "inputs" : "outputs", entries);
+    tree_put(report, part == DATA_INPUTS ? "inputs" : "outputs", entries);
     json_print(report, out);
 }
 

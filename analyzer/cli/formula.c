@@ -136,7 +136,7 @@ static void evaluate(struct invocation *call, isl_pw_qpolynomial *formula, const
         /* Figures are whole numbers, so a bound on one holds when it is rounded down. */
         value = isl_val_floor(value);
         json_object *answer = json_object_new_object();
-        json_object_object_add(answer, "value", json_integer(value));
+        tree_put_value(answer, "value", value);
         answer_json(call, answer);
     } else {
         report_error(&call->diagnostics, NOWHERE, "the formula has no finite value there");

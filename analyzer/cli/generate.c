@@ -64,15 +64,14 @@ static void print_json(struct invocation *call, const struct fit *fit, const str
     json_object *report = json_report(call->model);
     json_object *files = json_object_new_array();
     for (size_t i = 0; i < folder->count; i++)
-        json_object_array_add(files, json_object_new_string(folder->files[i].name));
-    json_object_object_add(report, "mapping", json_object_new_string(fit->written->name));
-    json_object_object_add(report, "target", json_object_new_string(fit->setup.target->name));
-    json_object_object_add(report, "backend",
-                           json_object_new_string(backend_names[fit->setup.backend]));
-    json_object_object_add(report, "processors", json_integer(fit->verdict.processors));
-    json_object_object_add(report, "allocated_bytes", json_integer(fit->verdict.allocated_bytes));
-    json_object_object_add(report, "frame_bytes", json_object_new_int64(fit->runtime.frame_bytes));
-    json_object_object_add(report, "files", files);
+        tree_put_text(files, NULL, folder->files[i].name);
+    tree_put_text(report, "mapping", fit->written->name);
+    tree_put_text(report, "target", fit->setup.target->name);
+    tree_put_text(report, "backend", backend_names[fit->setup.backend]);
+    tree_put_value(report, "processors", fit->verdict.processors);
+    tree_put_value(report, "allocated_bytes", fit->verdict.allocated_bytes);
+    tree_put_integer(report, "frame_bytes", fit->runtime.frame_bytes);
+    tree_put(report, "files", files);
     json_print(report, call->out);
 }
 

@@ -33,13 +33,12 @@ static void report_variables(const struct model *model, bool are_inputs, json_ob
                              FILE *out)
 {
     const char *key = are_inputs ? "inputs" : "outputs";
-    json_object *names = json_object_new_array();
-    json_object_object_add(report, key, names);
+    json_object *names = tree_list(report, key);
     fprintf(out, "  %s:", key);
     for (int i = 0; i < model->variable_count; i++) {
         const struct variable *variable = &model->variables[i];
         if (are_inputs ? variable->is_input : variable->is_output) {
-            json_object_array_add(names, json_object_new_string(variable->name));
+            tree_put_text(names, NULL, variable->name);
             fprintf(out, " %s", variable->name);
         }
     }
@@ -51,7 +50,7 @@ static void print_summary(struct invocation *call, const struct model *model, co
     struct memo memo;
     FILE *out = memo_open(&memo);
     json_object *report = json_report(model);
-    json_object_object_add(report, "equations", json_object_new_int(model->equation_count));
+    tree_put_integer(report, "equations", model->equation_count);
     fprintf(out, "Wrote %s: %d equation%s and the mapping as-written\n  sizes:", path,
             model->equation_count, model->equation_count == 1 ? "" : "s");
     for (int i = 0; i < model->parameter_count; i++)

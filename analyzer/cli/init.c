@@ -33,7 +33,7 @@ static bool write_new(const char *path, const char *text, struct diagnostics *di
 static void write_model(struct invocation *call, json_object *written)
 {
     if (write_new(call->model_path, embedded_text(STARTER), &call->diagnostics)) {
-        json_object_array_add(written, json_object_new_string(call->model_path));
+        tree_put_text(written, NULL, call->model_path);
     } else if (!call->diagnostics.errors) {
         report_error(&call->diagnostics, NOWHERE, "'%s' exists already", call->model_path);
         report_remedy(&call->diagnostics, "name a new file, as in 'pare init filter.yaml'");
@@ -52,7 +52,7 @@ static void write_schemas(struct invocation *call, json_object *written)
             continue;
         char *path = format("%s/%s", folder, file->path + strlen(SCHEMAS));
         if (write_new(path, file->text, &call->diagnostics))
-            json_object_array_add(written, json_object_new_string(path));
+            tree_put_text(written, NULL, path);
         free(path);
     }
     free(folder);
@@ -68,7 +68,7 @@ static enum pare_status run(struct invocation *call)
         write_schemas(call, written);
     if (call->json) {
         json_object *answer = json_object_new_object();
-        json_object_object_add(answer, "written", written);
+        tree_put(answer, "written", written);
         json_print(answer, call->out);
         return PARE_OK;
     }

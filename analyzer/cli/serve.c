@@ -61,13 +61,12 @@ static enum pare_status describe(struct invocation *call)
     const struct model *model = call->model;
     json_object *mappings = json_object_new_array();
     for (int i = 0; i < model->mapping_count; i++) {
-        json_object *entry = json_object_new_object();
-        json_object_object_add(entry, "name", json_object_new_string(model->mappings[i].name));
-        json_object_array_add(mappings, entry);
+        json_object *entry = tree_object(mappings, NULL);
+        tree_put_text(entry, "name", model->mappings[i].name);
     }
     json_object *answer = json_report(model);
-    json_object_object_add(answer, "mappings", mappings);
-    json_object_object_add(answer, "text", checked(json_object_new_string(model->source->text)));
+    tree_put(answer, "mappings", mappings);
+    tree_put_text(answer, "text", model->source->text);
     answer_json(call, answer);
     return PARE_OK;
 }

@@ -17,11 +17,10 @@ static json_object *receiver_entries(const struct placement *placement,
     for (size_t i = 0; i < processors->count; i++) {
         json_object *coordinates = json_object_new_array();
         for (int k = 0; k < processors->width; k++)
-            json_object_array_add(coordinates, json_object_new_int64(tuple_at(processors, i)[k]));
-        json_object *entry = json_object_new_object();
-        json_object_object_add(entry, "processor", coordinates);
-        json_object_object_add(entry, "peak", json_object_new_int64(peaks[i]));
-        json_object_array_add(entries, entry);
+            tree_put_integer(coordinates, NULL, tuple_at(processors, i)[k]);
+        json_object *entry = tree_object(entries, NULL);
+        tree_put(entry, "processor", coordinates);
+        tree_put_integer(entry, "peak", peaks[i]);
     }
     free(peaks);
     return entries;
@@ -36,8 +35,8 @@ static json_object *mapping_entry(const struct invocation *call, const struct pl
         return entry;
     json_object *dependences = json_object_object_get(entry, "dependences");
     for (int i = 0; i < model->reference_count; i++)
-        json_object_object_add(json_object_array_get_idx(dependences, (size_t)i), "per_processor",
-                               receiver_entries(placement, &model->references[i]));
+        tree_put(json_object_array_get_idx(dependences, (size_t)i), "per_processor",
+                 receiver_entries(placement, &model->references[i]));
     return entry;
 }
 
@@ -67,7 +66,7 @@ static bool simulate_mappings(struct invocation *call, struct figures **figures,
         done = placement != NULL;
         if (done) {
             figures[i] = simulate_figures(placement);
-            json_object_array_add(entries, mapping_entry(call, placement, figures[i]));
+            tree_put(entries, NULL, mapping_entry(call, placement, figures[i]));
         }
         placement_free(placement);
     }
@@ -92,8 +91,7 @@ static enum pare_status run(struct invocation *call)
     }
     struct figures **figures = allocate((size_t)model->mapping_count, sizeof *figures);
     json_object *report = json_report(model);
-    json_object *entries = json_object_new_array();
-    json_object_object_add(report, "mappings", entries);
+    json_object *entries = tree_list(report, "mappings");
     bool done = simulate_mappings(call, figures, entries);
     if (done && call->json)
         json_print(json_object_get(report), call->out);

@@ -1,11 +1,13 @@
 #include "report/analysis_json.h"
 
+#include "report/tree.h"
+
 #include <string.h>
 
-static void add_text(json_object *object, const char *key, const char *text)
+static void put_if_known(json_object *object, const char *key, const char *text)
 {
     if (text)
-        json_object_object_add(object, key, json_object_new_string(text));
+        tree_put_text(object, key, text);
 }
 
 static json_object *json_formula(struct formula formula)
@@ -13,24 +15,12 @@ static json_object *json_formula(struct formula formula)
     if (formula.certainty == CERTAINTY_NONE)
         return NULL;
     json_object *entry = json_object_new_object();
-    json_object_object_add(entry, "exact",
-                           json_object_new_boolean(formula.certainty == CERTAINTY_EXACT));
-    add_text(entry, "isl", formula.isl);
-    add_text(entry, "text", formula.text);
-    add_text(entry, "leading", formula.leading);
-    add_text(entry, "periodic", formula.periodic);
+    tree_put_truth(entry, "exact", formula.certainty == CERTAINTY_EXACT);
+    put_if_known(entry, "isl", formula.isl);
+    put_if_known(entry, "text", formula.text);
+    put_if_known(entry, "leading", formula.leading);
+    put_if_known(entry, "periodic", formula.periodic);
     return entry;
-}
-
-static json_object *json_vector(isl_val_list *coordinates)
-{
-    json_object *vector = coordinates ? json_object_new_array() : NULL;
-    for (int i = 0; i < isl_val_list_size(coordinates); i++) {
-        isl_val *coordinate = isl_val_list_get_at(coordinates, i);
-        json_object_array_add(vector, json_integer(coordinate));
-        isl_val_free(coordinate);
-    }
-    return vector;
 }
 
 static json_object *json_witness(struct witness witness)
@@ -38,8 +28,8 @@ static json_object *json_witness(struct witness witness)
     if (!witness.processor)
         return NULL;
     json_object *entry = json_object_new_object();
-    json_object_object_add(entry, "processor", json_vector(witness.processor));
-    json_object_object_add(entry, "time", json_vector(witness.time));
+    tree_put(entry, "processor", json_vector(witness.processor));
+    tree_put(entry, "time", json_vector(witness.time));
     return entry;
 }
 
@@ -48,9 +38,9 @@ static void add_variable(json_object *entry, const struct analysis *analysis,
 {
     const struct variable_analysis *own = &analysis->variables[variable->position];
     isl_val *bytes = bytes_at_peak(analysis, variable);
-    json_object_object_add(entry, "witness", json_witness(own->witness));
-    json_object_object_add(entry, "bytes_at_peak", json_integer(bytes));
-    json_object_object_add(entry, "formula", json_formula(own->formula));
+    tree_put(entry, "witness", json_witness(own->witness));
+    tree_put_value(entry, "bytes_at_peak", bytes);
+    tree_put(entry, "formula", json_formula(own->formula));
     isl_val_free(bytes);
 }
 
@@ -59,12 +49,12 @@ static json_object *json_kind(struct kind kind)
     if (kind.reach == REACH_UNKNOWN)
         return NULL;
     json_object *entry = json_object_new_object();
-    add_text(entry, "name", kind_name(kind));
-    json_object_object_add(entry, "local", json_object_new_int(kind.local));
-    json_object_object_add(entry, "true_broadcast", json_object_new_int(kind.simultaneous));
-    json_object_object_add(entry, "anticipated_broadcast", json_object_new_int(kind.anticipated));
+    tree_put_text(entry, "name", kind_name(kind));
+    tree_put_integer(entry, "local", kind.local);
+    tree_put_integer(entry, "true_broadcast", kind.simultaneous);
+    tree_put_integer(entry, "anticipated_broadcast", kind.anticipated);
     if (kind.handed_on)
-        json_object_object_add(entry, "pipeline", json_object_new_int(kind.handed_on));
+        tree_put_integer(entry, "pipeline", kind.handed_on);
     return entry;
 }
 
@@ -72,7 +62,7 @@ static json_object *json_lines(const char *lines)
 {
     json_object *list = json_object_new_array();
     for (const char *end = NULL; (end = strchr(lines, '\n')); lines = end + 1)
-        json_object_array_add(list, json_object_new_string_len(lines, (int)(end - lines)));
+        tree_put(list, NULL, json_object_new_string_len(lines, (int)(end - lines)));
     return list;
 }
 
@@ -82,12 +72,12 @@ static void add_dependence(json_object *entry, const struct dependence_analysis 
                                                       "receiver_lifetimes", "emitter_lifetimes"};
     for (int i = 0; i < ASPECT_COUNT; i++) {
         if (own->geometry[i])
-            json_object_object_add(entry, aspects[i], json_lines(own->geometry[i]));
+            tree_put(entry, aspects[i], json_lines(own->geometry[i]));
     }
-    json_object_object_add(entry, "witness", json_witness(own->receivers));
-    json_object_object_add(entry, "emitter_witness", json_witness(own->emitters));
-    json_object_object_add(entry, "kind", json_kind(own->kind));
-    json_object_object_add(entry, "formula", json_formula(own->formula));
+    tree_put(entry, "witness", json_witness(own->receivers));
+    tree_put(entry, "emitter_witness", json_witness(own->emitters));
+    tree_put(entry, "kind", json_kind(own->kind));
+    tree_put(entry, "formula", json_formula(own->formula));
 }
 
 json_object *json_analysis(const struct model *model, const struct analysis *analysis)
@@ -104,12 +94,12 @@ json_object *json_analysis(const struct model *model, const struct analysis *ana
     json_object *witnesses = json_object_new_object();
     json_object *formulas = json_object_new_object();
     for (int i = 0; i < TOTAL_COUNT; i++) {
-        json_object_object_add(witnesses, total_names[i], json_witness(analysis->witnesses[i]));
-        json_object_object_add(formulas, total_names[i], json_formula(analysis->total_formulas[i]));
+        tree_put(witnesses, total_names[i], json_witness(analysis->witnesses[i]));
+        tree_put(formulas, total_names[i], json_formula(analysis->total_formulas[i]));
     }
     for (int i = 0; i < TALLY_REPORTED; i++)
-        json_object_object_add(formulas, tally_names[i], json_formula(analysis->tally_formulas[i]));
-    json_object_object_add(entry, "witnesses", witnesses);
-    json_object_object_add(entry, "formulas", formulas);
+        tree_put(formulas, tally_names[i], json_formula(analysis->tally_formulas[i]));
+    tree_put(entry, "witnesses", witnesses);
+    tree_put(entry, "formulas", formulas);
     return entry;
 }

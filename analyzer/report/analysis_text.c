@@ -91,11 +91,6 @@ static char *formula_cell(struct page *page, struct formula formula)
     return format("%s%s", label, text);
 }
 
-static char *count_cell(isl_val *count)
-{
-    return count ? text_count(count) : format("?");
-}
-
 static void print_peak(const struct page *page)
 {
     const struct analysis *analysis = page->analysis;
@@ -160,17 +155,17 @@ static void print_formulas(struct page *page)
     table_add_row(&table, (const char *[]){"figure", "value", "at any size"});
     for (int i = 0; i < TOTAL_COUNT; i++) {
         table_add(&table, "%s", total_names[i]);
-        table_take(&table, count_cell(*figure_of_total(analysis->figures, (enum total)i)));
+        table_take(&table, text_count(*figure_of_total(analysis->figures, (enum total)i)));
         table_take(&table, formula_cell(page, analysis->total_formulas[i]));
     }
     for (int i = 0; i < TALLY_REPORTED; i++) {
         table_add(&table, "%s", tally_names[i]);
-        table_take(&table, count_cell(*figure_of_tally(analysis->figures, (enum tally)i)));
+        table_take(&table, text_count(*figure_of_tally(analysis->figures, (enum tally)i)));
         table_take(&table, formula_cell(page, analysis->tally_formulas[i]));
     }
     for (int i = 0; i < page->model->variable_count && (i < MOST_ROWS || page->is_verbose); i++) {
         table_add(&table, "peak of %s", page->model->variables[i].name);
-        table_take(&table, count_cell(analysis->figures->variable_peaks[i]));
+        table_take(&table, text_count(analysis->figures->variable_peaks[i]));
         table_take(&table, formula_cell(page, analysis->variables[i].formula));
     }
     page->has_omitted |= page->model->variable_count > MOST_ROWS;
@@ -193,9 +188,9 @@ static void print_dependences(struct page *page)
         table_add(&table, "%d", page->model->references[i].file_number);
         table_add(&table, "%s", page->model->references[i].text);
         table_take(&table, kind_text(page->analysis->dependences[i].kind));
-        table_take(&table, count_cell(figures->emitted));
-        table_take(&table, count_cell(figures->emitter_peak));
-        table_take(&table, count_cell(figures->peak));
+        table_take(&table, text_count(figures->emitted));
+        table_take(&table, text_count(figures->emitter_peak));
+        table_take(&table, text_count(figures->peak));
         table_take(&table, formula_cell(page, page->analysis->dependences[i].formula));
     }
     page->has_omitted |= page->model->reference_count > MOST_ROWS;

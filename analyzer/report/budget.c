@@ -62,8 +62,7 @@ static const char *headroom_text(struct page *page, const struct verdict *verdic
 
 static const char *frames_text(struct page *page, const struct wire_use *use)
 {
-    const char *digits = arena_format(&page->arena, "%.0f", wire_frames(&use->totals));
-    const char *text = count_text(page, isl_val_read_from_str(page->ctx, digits));
+    const char *text = count_text(page, value_of_whole(page->ctx, wire_frames(&use->totals)));
     return use->is_exact || *text == '~' ? text : arena_format(&page->arena, "~%s", text);
 }
 
@@ -102,7 +101,7 @@ static void add_summary_row(struct page *page, struct table *table, const struct
         : fit->verdict.fits    ? "TOO SLOW"
                                : "DOES NOT FIT",
         count_text(page, isl_val_copy(fit->verdict.processors)),
-        one->peak_bytes ? needed(page, one->peak_bytes) : "?",
+        needed(page, one->peak_bytes),
         needed(page, fit->verdict.allocated_bytes),
         headroom_text(page, &fit->verdict, fit->setup.target),
         one->has_wire[DELIVERY_BROADCAST] ? frames_text(page, wire) : "-",

@@ -2,7 +2,6 @@
 
 #include "report/text.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 enum {
@@ -27,11 +26,6 @@ void comparison_print_heading(const struct model *model, FILE *out)
     fputc('\n', out);
 }
 
-static char *count_cell(isl_val *count, int most_digits)
-{
-    return count ? text_short_count(count, most_digits) : format("?");
-}
-
 static char *busy_cell(const struct figures *figures)
 {
     if (!figures->steps || !figures->processors || !figures->busy_processor_steps)
@@ -52,12 +46,12 @@ static struct table mapping_table(const struct model *model, struct figures *con
     for (int i = 0; i < model->mapping_count; i++) {
         const struct figures *own = figures[i] ? figures[i] : &(struct figures){0};
         table_add(&table, "%s", model->mappings[i].name);
-        table_take(&table, count_cell(own->processors, most_digits));
-        table_take(&table, count_cell(own->steps, most_digits));
-        table_take(&table, own->peak_bytes ? text_bytes(own->peak_bytes, ROUND_UP) : format("?"));
-        table_take(&table, count_cell(own->broadcasts, most_digits));
-        table_take(&table, count_cell(own->unicasts, most_digits));
-        table_take(&table, count_cell(own->input_broadcasts, most_digits));
+        table_take(&table, text_short_count(own->processors, most_digits));
+        table_take(&table, text_short_count(own->steps, most_digits));
+        table_take(&table, text_bytes(own->peak_bytes, ROUND_UP));
+        table_take(&table, text_short_count(own->broadcasts, most_digits));
+        table_take(&table, text_short_count(own->unicasts, most_digits));
+        table_take(&table, text_short_count(own->input_broadcasts, most_digits));
         table_take(&table, busy_cell(own));
     }
     return table;
@@ -96,7 +90,7 @@ static void print_variables(const struct model *model, const struct figures *fig
     for (int i = 0; i < model->variable_count; i++) {
         table_add(&table, "%s", model->variables[i].name);
         table_add(&table, "%s", type_facts[model->variables[i].type].name);
-        table_take(&table, count_cell(figures->variable_peaks[i], INT_MAX));
+        table_take(&table, text_count(figures->variable_peaks[i]));
     }
     table_print(&table, 0, out);
 }
@@ -110,9 +104,9 @@ static void print_dependences(const struct model *model, const struct figures *f
         const struct dependence_figures *own = &figures->dependences[i];
         table_add(&table, "%d", model->references[i].file_number);
         table_add(&table, "%s", model->references[i].text);
-        table_take(&table, count_cell(own->emitted, INT_MAX));
-        table_take(&table, count_cell(own->peak, INT_MAX));
-        table_take(&table, count_cell(own->emitter_peak, INT_MAX));
+        table_take(&table, text_count(own->emitted));
+        table_take(&table, text_count(own->peak));
+        table_take(&table, text_count(own->emitter_peak));
     }
     table_print(&table, 0, out);
 }

@@ -28,15 +28,9 @@ const char *limit_name(int limit)
                                    : "processors";
 }
 
-static isl_val *whole(struct printer *printer, double number)
-{
-    return isl_val_read_from_str(printer->setup->model->ctx,
-                                 arena_format(&printer->arena, "%.0f", number));
-}
-
 static const char *count_text(struct printer *printer, double count)
 {
-    isl_val *value = whole(printer, count);
+    isl_val *value = value_of_whole(printer->setup->model->ctx, count);
     const char *text = arena_take(&printer->arena, text_short_count(value, MOST_DIGITS));
     isl_val_free(value);
     return text;
@@ -49,7 +43,7 @@ static const char *amount_text(struct printer *printer, int limit, double amount
         return arena_take(&printer->arena, text_seconds(amount));
     if (limit == OBJECTIVE_TIME || limit == LIMIT_PROCESSORS)
         return count_text(printer, amount);
-    isl_val *bytes = whole(printer, amount);
+    isl_val *bytes = value_of_whole(printer->setup->model->ctx, amount);
     const char *text = arena_take(&printer->arena, text_bytes(bytes, rounding));
     isl_val_free(bytes);
     return text;

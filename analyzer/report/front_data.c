@@ -11,22 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void put_text(json_object *object, const char *key, const char *text)
-{
-    json_object_object_add(object, key, text ? json_object_new_string(text) : NULL);
-}
-
-static json_object *number_json(double number)
-{
-    char *digits = format(number == floor(number) ? "%.0f" : "%.9g", number);
-    json_object *json = json_object_new_double_s(number, digits);
-    free(digits);
-    return json;
-}
-
 static void put_number(json_object *object, const char *key, double number)
 {
-    json_object_object_add(object, key, number_json(number));
+    (number == floor(number) ? tree_put_whole : tree_put_real)(object, key, number);
 }
 
 static const char *time_unit(const struct exploration *exploration)
@@ -37,18 +24,18 @@ static const char *time_unit(const struct exploration *exploration)
 static json_object *point_json(const struct point *point)
 {
     json_object *entry = json_object_new_object();
-    put_text(entry, "name", point->name);
-    json_object_object_add(entry, "own", json_object_new_boolean(point->is_own));
-    json_object_object_add(entry, "processors", json_integer(point->processors));
-    json_object_object_add(entry, "allocated_bytes", json_integer(point->allocated_bytes));
-    json_object_object_add(entry, "buffer_bytes", json_integer(point->buffer_bytes));
+    tree_put_text(entry, "name", point->name);
+    tree_put_truth(entry, "own", point->is_own);
+    tree_put_value(entry, "processors", point->processors);
+    tree_put_value(entry, "allocated_bytes", point->allocated_bytes);
+    tree_put_value(entry, "buffer_bytes", point->buffer_bytes);
     put_number(entry, "time", point->scores.of[OBJECTIVE_TIME]);
-    json_object_object_add(entry, "traffic_bytes", json_integer(point->traffic_bytes));
+    tree_put_value(entry, "traffic_bytes", point->traffic_bytes);
     put_number(entry, "frames", point->frames);
-    put_text(entry, "schedule", point->schedule);
-    put_text(entry, "allocation", point->allocation);
-    put_text(entry, "schemes", point->schemes);
-    put_text(entry, "yaml", point->yaml);
+    tree_put_text(entry, "schedule", point->schedule);
+    tree_put_text(entry, "allocation", point->allocation);
+    tree_put_text(entry, "schemes", point->schemes);
+    tree_put_text(entry, "yaml", point->yaml);
     return entry;
 }
 
@@ -58,7 +45,7 @@ static json_object *nearest_json(const struct exploration *exploration)
         return NULL;
     struct excess excess = point_excess(&exploration->problem, &exploration->nearest);
     json_object *entry = point_json(&exploration->nearest);
-    put_text(entry, "limit", limit_name(excess.limit));
+    tree_put_text(entry, "limit", limit_name(excess.limit));
     put_number(entry, "needed", excess.needed);
     put_number(entry, "allowed", excess.allowed);
     return entry;
@@ -72,8 +59,7 @@ static json_object *coverage_json(const struct coverage *coverage)
     put_number(entry, "allocations", coverage->spreads);
     put_number(entry, "outlines", coverage->outlines);
     put_number(entry, "screened", coverage->screened);
-    json_object_object_add(entry, "screened_at_own_sizes",
-                           json_object_new_boolean(coverage->is_traced));
+    tree_put_truth(entry, "screened_at_own_sizes", coverage->is_traced);
     put_number(entry, "candidates", coverage->candidates);
     put_number(entry, "evaluated", coverage->evaluated);
     put_number(entry, "pruned", coverage->pruned);
@@ -87,14 +73,13 @@ static json_object *failures_json(const struct exploration *exploration)
     json_object *array = json_object_new_array();
     for (size_t i = 0; i < exploration->failure_count; i++) {
         const struct failure *failure = &exploration->failures[i];
-        json_object *entry = json_object_new_object();
-        put_text(entry, "name", failure->name);
-        put_text(entry, "cause",
-                 failure->outcome == OUTCOME_OUT_OF_WORK     ? "work"
-                 : failure->outcome == OUTCOME_OUT_OF_MEMORY ? "memory"
-                                                             : "crash");
-        put_text(entry, "yaml", failure->yaml);
-        json_object_array_add(array, entry);
+        json_object *entry = tree_object(array, NULL);
+        tree_put_text(entry, "name", failure->name);
+        tree_put_text(entry, "cause",
+                      failure->outcome == OUTCOME_OUT_OF_WORK     ? "work"
+                      : failure->outcome == OUTCOME_OUT_OF_MEMORY ? "memory"
+                                                                  : "crash");
+        tree_put_text(entry, "yaml", failure->yaml);
     }
     return array;
 }
@@ -112,13 +97,12 @@ static json_object *forecasts_json(const struct exploration *exploration)
     json_object *array = json_object_new_array();
     for (size_t i = 0; i < exploration->forecast_count; i++) {
         const struct forecast *forecast = &exploration->forecasts[i];
-        json_object *entry = json_object_new_object();
-        json_object_object_add(entry, "bound", scores_json(&forecast->bound));
-        json_object_object_add(entry, "guess", scores_json(&forecast->guess));
-        json_object_object_add(entry, "found", scores_json(&forecast->found));
+        json_object *entry = tree_object(array, NULL);
+        tree_put(entry, "bound", scores_json(&forecast->bound));
+        tree_put(entry, "guess", scores_json(&forecast->guess));
+        tree_put(entry, "found", scores_json(&forecast->found));
         put_number(entry, "work", forecast->work);
-        put_text(entry, "yaml", forecast->yaml);
-        json_object_array_add(array, entry);
+        tree_put_text(entry, "yaml", forecast->yaml);
     }
     return array;
 }
@@ -129,33 +113,32 @@ static json_object *page_json(const struct front_page *page, bool lists_all)
     const struct exploration *exploration = page->exploration;
     const struct setup *setup = &exploration->problem.setup;
     json_object *entry = json_report(setup->model);
-    put_text(entry, "target", setup->target->name);
-    put_text(entry, "backend", backend_names[setup->backend]);
-    json_object_object_add(entry, "available_bytes",
-                           json_object_new_int64(target_available(setup->target)));
-    json_object_object_add(entry, "lccp", json_object_new_boolean(page->is_lccp));
+    tree_put_text(entry, "target", setup->target->name);
+    tree_put_text(entry, "backend", backend_names[setup->backend]);
+    tree_put_integer(entry, "available_bytes", target_available(setup->target));
+    tree_put_truth(entry, "lccp", page->is_lccp);
     json_object *objectives = json_object_new_array();
     for (int i = 0; i < OBJECTIVE_COUNT; i++) {
         if (!exploration->problem.wishes->ignores[i])
-            json_object_array_add(objectives, json_object_new_string(objective_names[i]));
+            tree_put_text(objectives, NULL, objective_names[i]);
     }
-    json_object_object_add(entry, "objectives", objectives);
-    put_text(entry, "time_unit", time_unit(exploration));
-    put_text(entry, "ending", endings[exploration->ending]);
-    json_object_object_add(entry, "coverage", coverage_json(&exploration->coverage));
+    tree_put(entry, "objectives", objectives);
+    tree_put_text(entry, "time_unit", time_unit(exploration));
+    tree_put_text(entry, "ending", endings[exploration->ending]);
+    tree_put(entry, "coverage", coverage_json(&exploration->coverage));
     json_object *front = json_object_new_array();
     for (size_t i = 0; i < exploration->front_count; i++)
-        json_object_array_add(front, point_json(&exploration->front[i]));
-    json_object_object_add(entry, "front", front);
-    json_object_object_add(entry, "nearest_miss", nearest_json(exploration));
-    json_object_object_add(entry, "failures", failures_json(exploration));
-    put_text(entry, "file", page->path);
+        tree_put(front, NULL, point_json(&exploration->front[i]));
+    tree_put(entry, "front", front);
+    tree_put(entry, "nearest_miss", nearest_json(exploration));
+    tree_put(entry, "failures", failures_json(exploration));
+    tree_put_text(entry, "file", page->path);
     char *equations = model_write(setup->model, NULL, 0);
-    put_text(entry, "model_yaml", equations);
+    tree_put_text(entry, "model_yaml", equations);
     free(equations);
-    put_text(entry, "target_yaml", setup->target->source->text);
+    tree_put_text(entry, "target_yaml", setup->target->source->text);
     if (lists_all)
-        json_object_object_add(entry, "evaluated", forecasts_json(exploration));
+        tree_put(entry, "evaluated", forecasts_json(exploration));
     return entry;
 }
 
@@ -163,10 +146,10 @@ json_object *fronts_json(const struct front_page *pages, size_t count, bool list
 {
     json_object *report = json_object_new_object();
     json_object *searches = json_object_new_array();
-    json_object_object_add(report, "format", json_object_new_int(FRONT_FORMAT));
-    json_object_object_add(report, "searches", searches);
+    tree_put_integer(report, "format", FRONT_FORMAT);
+    tree_put(report, "searches", searches);
     for (size_t i = 0; i < count; i++)
-        json_object_array_add(searches, page_json(&pages[i], lists_all));
+        tree_put(searches, NULL, page_json(&pages[i], lists_all));
     return report;
 }
 

@@ -5,11 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char *count_or_gap(isl_val *count)
-{
-    return count ? text_count(count) : format("?");
-}
-
 static void print_operations(const struct lccp_figures *figures, FILE *out)
 {
     static const char *const stages[] = {"before", "after"};
@@ -44,10 +39,9 @@ static void print_definitions(const struct lccp *lccp, FILE *out)
 static char *traffic_change(const struct storage *storage)
 {
     isl_val *change = storage_traffic_change(storage);
-    char *size = NULL;
     const char *sign = !change || isl_val_is_zero(change) ? "" : isl_val_is_neg(change) ? "-" : "+";
     change = isl_val_abs(change);
-    size = count_or_gap(change);
+    char *size = text_count(change);
     char *text = format("%s%s", sign, size);
     free(size);
     isl_val_free(change);
@@ -70,8 +64,8 @@ static void print_sizes(const struct lccp_figures *figures, const struct mapping
         table_take(&table, text_count(figures->values[i]));
         if (!effect)
             continue;
-        table_take(&table, count_or_gap(effect->storages[i].peak));
-        table_take(&table, count_or_gap(effect->storages[i].cells));
+        table_take(&table, text_count(effect->storages[i].peak));
+        table_take(&table, text_count(effect->storages[i].cells));
         table_take(&table, traffic_change(&effect->storages[i]));
     }
     table_print(&table, 2, out);
@@ -79,8 +73,8 @@ static void print_sizes(const struct lccp_figures *figures, const struct mapping
 
 static void print_change(const char *label, isl_val *const values[STAGE_COUNT], FILE *out)
 {
-    char *before = count_or_gap(values[STAGE_BEFORE]);
-    char *after = count_or_gap(values[STAGE_AFTER]);
+    char *before = text_count(values[STAGE_BEFORE]);
+    char *after = text_count(values[STAGE_AFTER]);
     fprintf(out, "%s %s -> %s", label, before, after);
     free(before);
     free(after);

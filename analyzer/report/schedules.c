@@ -146,7 +146,7 @@ void schedules_print(const struct legal_schedules *schedules, FILE *out)
               out);
         return;
     }
-    char *steps = schedules->steps ? text_count(schedules->steps) : format("?");
+    char *steps = text_count(schedules->steps);
     if (schedules->spaces[schedules->space_count - 1].is_empty)
         fprintf(out, "\nThis one of %d dimensions takes %s steps:\n", schedules->mapping.time_rank,
                 steps);
@@ -162,7 +162,7 @@ static json_object *texts_json(const char *const *texts, size_t count)
 {
     json_object *array = json_object_new_array();
     for (size_t i = 0; i < count; i++)
-        json_object_array_add(array, json_object_new_string(texts[i]));
+        tree_put_text(array, NULL, texts[i]);
     return array;
 }
 
@@ -172,8 +172,8 @@ static json_object *rows_json(const struct tuples *rows)
     for (size_t i = 0; i < rows->count; i++) {
         json_object *row = json_object_new_array();
         for (int j = 0; j < rows->width; j++)
-            json_object_array_add(row, json_object_new_int64(tuple_at(rows, i)[j]));
-        json_object_array_add(array, row);
+            tree_put_integer(row, NULL, tuple_at(rows, i)[j]);
+        tree_put(array, NULL, row);
     }
     return array;
 }
@@ -182,12 +182,9 @@ static json_object *conflict_json(const struct legal_space *space)
 {
     json_object *array = json_object_new_array();
     for (int i = 0; i < space->conflict_count; i++) {
-        json_object *entry = json_object_new_object();
-        json_object_object_add(entry, "equation",
-                               json_object_new_int(space->conflict[i]->file_number));
-        json_object_object_add(entry, "reference",
-                               json_object_new_string(space->conflict[i]->text));
-        json_object_array_add(array, entry);
+        json_object *entry = tree_object(array, NULL);
+        tree_put_integer(entry, "equation", space->conflict[i]->file_number);
+        tree_put_text(entry, "reference", space->conflict[i]->text);
     }
     return array;
 }
@@ -195,21 +192,18 @@ static json_object *conflict_json(const struct legal_space *space)
 static json_object *space_json(const struct legal_space *space, enum grain grain)
 {
     json_object *entry = json_object_new_object();
-    json_object_object_add(entry, "function_for_each", json_object_new_string(grain_names[grain]));
-    json_object_object_add(entry, "empty", json_object_new_boolean(space->is_empty));
+    tree_put_text(entry, "function_for_each", grain_names[grain]);
+    tree_put_truth(entry, "empty", space->is_empty);
     if (space->is_empty) {
-        json_object_object_add(entry, "conflict", conflict_json(space));
+        tree_put(entry, "conflict", conflict_json(space));
         return entry;
     }
     struct wording wording = word_space(space, grain);
-    json_object_object_add(entry, "forms",
-                           texts_json(wording.forms, (size_t)space->graph->unit_count));
-    json_object_object_add(entry, "unknowns",
-                           texts_json(wording.unknowns, (size_t)wording.unknown_count));
-    json_object_object_add(entry, "constraints",
-                           texts_json(wording.constraints, wording.constraint_count));
-    json_object_object_add(entry, "equalities", rows_json(&space->constraints.equalities));
-    json_object_object_add(entry, "inequalities", rows_json(&space->constraints.inequalities));
+    tree_put(entry, "forms", texts_json(wording.forms, (size_t)space->graph->unit_count));
+    tree_put(entry, "unknowns", texts_json(wording.unknowns, (size_t)wording.unknown_count));
+    tree_put(entry, "constraints", texts_json(wording.constraints, wording.constraint_count));
+    tree_put(entry, "equalities", rows_json(&space->constraints.equalities));
+    tree_put(entry, "inequalities", rows_json(&space->constraints.inequalities));
     arena_free(&wording.arena);
     return entry;
 }
@@ -219,17 +213,16 @@ json_object *schedules_json(const struct legal_schedules *schedules)
     json_object *report = json_report(model_of(schedules));
     json_object *spaces = json_object_new_array();
     for (int i = 0; i < schedules->space_count; i++)
-        json_object_array_add(spaces, space_json(&schedules->spaces[i], (enum grain)i));
-    json_object_object_add(report, "spaces", spaces);
+        tree_put(spaces, NULL, space_json(&schedules->spaces[i], (enum grain)i));
+    tree_put(report, "spaces", spaces);
     json_object *schedule = schedules->has_schedule ? json_object_new_object() : NULL;
-    json_object_object_add(report, "schedule", schedule);
+    tree_put(report, "schedule", schedule);
     if (!schedule)
         return report;
     char *yaml = mapping_yaml(model_of(schedules), &schedules->mapping);
-    json_object_object_add(schedule, "dimensions",
-                           json_object_new_int(schedules->mapping.time_rank));
-    json_object_object_add(schedule, "steps", json_integer(schedules->steps));
-    json_object_object_add(schedule, "yaml", json_object_new_string(yaml));
+    tree_put_integer(schedule, "dimensions", schedules->mapping.time_rank);
+    tree_put_value(schedule, "steps", schedules->steps);
+    tree_put_text(schedule, "yaml", yaml);
     free(yaml);
     return report;
 }

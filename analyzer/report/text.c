@@ -10,8 +10,18 @@ enum {
     LEAST_BYTES_IN_UNITS = 10000,
 };
 
+isl_val *value_of_whole(isl_ctx *ctx, double whole)
+{
+    char *digits = format("%.0f", whole);
+    isl_val *value = isl_val_read_from_str(ctx, digits);
+    free(digits);
+    return value;
+}
+
 char *text_count(isl_val *count)
 {
+    if (!count)
+        return format("?");
     char *plain = checked(isl_val_to_str(count));
     size_t length = strlen(plain);
     char *text = allocate(2 * length + 1, 1);
@@ -27,6 +37,8 @@ char *text_count(isl_val *count)
 
 char *text_short_count(isl_val *count, int most_digits)
 {
+    if (!count)
+        return format("?");
     char *digits = checked(isl_val_to_str(count));
     int exponent = (int)strlen(digits) - 1;
     if (exponent < most_digits) {
@@ -61,6 +73,8 @@ static char *decimals(isl_val *amount, enum rounding rounding)
 char *text_bytes(isl_val *bytes, enum rounding rounding)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    if (!bytes)
+        return format("?");
     isl_val *amount = isl_val_copy(bytes);
     size_t unit = 0;
     bool small = isl_val_cmp_si(bytes, LEAST_BYTES_IN_UNITS) < 0;

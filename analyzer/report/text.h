@@ -13,7 +13,10 @@ enum rounding {
     ROUND_DOWN,
 };
 
-/* These give text that the caller frees, or hands to `table_take`. */
+/* For a count that is kept as a double, and may be past 64 bits. */
+__isl_give isl_val *value_of_whole(isl_ctx *ctx, double whole);
+
+/* These give text that the caller frees, or hands to `table_take`. A NULL count or size is "?". */
 
 /* Every digit of an integer: "1,200,000". */
 char *text_count(__isl_keep isl_val *count);

@@ -1,5 +1,6 @@
 #include "report/tree.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,6 +80,16 @@ static bool join_lines(json_object *tree)
                                    json_object_free_userdata);
     }
     return is_plain;
+}
+
+void json_print(json_object *tree, FILE *out)
+{
+    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    errno = 0; /* json-c may leave out what it has no memory for, and still give a text */
+    const char *text = json_object_to_json_string_ext(tree, style);
+    checked(text && errno != ENOMEM ? tree : NULL);
+    fprintf(out, "%s\n", text);
+    json_object_put(tree);
 }
 
 char *tree_text(json_object *tree)
@@ -162,12 +173,32 @@ json_object *item_with(json_object *list, const char *key, const char *text)
     return NULL;
 }
 
+/* Takes the digits. json-c's integers stop at 64 bits, but it prints a number's given text. */
+static json_object *printed_as(double number, char *digits)
+{
+    json_object *printed = checked(json_object_new_double_s(number, digits));
+    free(digits);
+    return printed;
+}
+
+json_object *json_integer(isl_val *value)
+{
+    return value ? printed_as(isl_val_get_d(value), checked(isl_val_to_str(value))) : NULL;
+}
+
+json_object *json_vector(isl_val_list *values)
+{
+    json_object *vector = values ? checked(json_object_new_array()) : NULL;
+    for (int i = 0; i < isl_val_list_size(values); i++)
+        tree_take_value(vector, NULL, isl_val_list_get_at(values, i));
+    return vector;
+}
+
 void tree_put(json_object *object, const char *key, json_object *value)
 {
-    if (key)
-        json_object_object_add(object, key, value);
-    else
-        json_object_array_add(object, value);
+    int failure =
+        key ? json_object_object_add(object, key, value) : json_object_array_add(object, value);
+    checked(failure ? NULL : object);
 }
 
 void tree_put_text(json_object *object, const char *key, const char *text)
@@ -185,6 +216,27 @@ void tree_put_integer(json_object *object, const char *key, int64_t integer)
     tree_put(object, key, checked(json_object_new_int64(integer)));
 }
 
+void tree_put_value(json_object *object, const char *key, isl_val *value)
+{
+    tree_put(object, key, json_integer(value));
+}
+
+void tree_take_value(json_object *object, const char *key, isl_val *value)
+{
+    tree_put_value(object, key, value);
+    isl_val_free(value);
+}
+
+void tree_put_real(json_object *object, const char *key, double real)
+{
+    tree_put(object, key, printed_as(real, format("%.9g", real)));
+}
+
+void tree_put_whole(json_object *object, const char *key, double whole)
+{
+    tree_put(object, key, printed_as(whole, format("%.0f", whole)));
+}
+
 json_object *tree_list(json_object *parent, const char *key)
 {
     json_object *list = checked(json_object_new_array());
@@ -197,11 +249,4 @@ json_object *tree_object(json_object *parent, const char *key)
     json_object *object = checked(json_object_new_object());
     tree_put(parent, key, object);
     return object;
-}
-
-json_object *tree_integer(isl_val *value)
-{
-    json_object *integer = json_integer(value);
-    isl_val_free(value);
-    return integer;
 }

@@ -282,9 +282,7 @@ json_object *changes_find(json_object *old, json_object *new, double tolerance, 
     free(before.items);
     free(after.items);
     json_object *result = checked(json_object_new_object());
-    char *digits = format("%.9g", tolerance);
-    tree_put(result, "tolerance_percent", json_object_new_double_s(tolerance, digits));
-    free(digits);
+    tree_put_real(result, "tolerance_percent", tolerance);
     tree_put_integer(result, "compared", comparison.compared);
     tree_put_integer(result, "worse", comparison.worse);
     tree_put(result, "changes", comparison.changes);

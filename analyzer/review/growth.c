@@ -88,7 +88,7 @@ json_object *growth_find(const struct fit *fit, const struct largest *largest,
             continue;
         json_object *point = tree_list(points, NULL);
         tree_put_integer(point, NULL, trial->setup.model->parameters[parameter].value);
-        tree_put(point, NULL, json_integer(trial->verdict.allocated_bytes));
+        tree_put_value(point, NULL, trial->verdict.allocated_bytes);
         verdict_free(&trial->verdict);
     }
     arena_free(&arena);

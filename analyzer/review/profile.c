@@ -29,25 +29,17 @@ struct profile {
     struct steps steps;
 };
 
-static json_object *vector_of(isl_val_list *coordinates)
-{
-    json_object *vector = json_object_new_array();
-    for (int i = 0; i < isl_val_list_size(coordinates); i++)
-        tree_put(vector, NULL, tree_integer(isl_val_list_get_at(coordinates, i)));
-    return vector;
-}
-
 static void add_sample(const struct profile *profile, json_object *timeline, isl_val *step)
 {
     const struct model *model = profile->spacetime->model;
     struct witness moment = {profile->peak.processor, step_time(&profile->steps, step)};
-    tree_put(tree_at(timeline, "steps"), NULL, json_integer(step));
+    tree_put_value(tree_at(timeline, "steps"), NULL, step);
     for (int i = 0; i < model->variable_count; i++) {
         const struct variable *variable = &model->variables[i];
         isl_val *held = held_at(&profile->contents, variable, moment, profile->box);
         held = isl_val_mul_ui(checked(held), (unsigned long)total_weight(variable, TOTAL_BYTES));
-        tree_put(tree_at(item_of(tree_at(timeline, "variables"), (size_t)i), "bytes"), NULL,
-                 tree_integer(held));
+        tree_take_value(tree_at(item_of(tree_at(timeline, "variables"), (size_t)i), "bytes"), NULL,
+                        held);
     }
     isl_val_list_free(moment.time);
 }
@@ -83,10 +75,10 @@ static json_object *find_timeline(struct profile *profile)
     }
     json_object *timeline = json_object_new_object();
     isl_val *peak_step = step_at(&profile->steps, profile->peak.time);
-    tree_put(timeline, "processor", vector_of(profile->peak.processor));
-    tree_put(timeline, "peak_bytes", tree_integer(peak));
-    tree_put(timeline, "peak_step", json_integer(peak_step));
-    tree_put(timeline, "step_count", json_integer(profile->steps.count));
+    tree_put(timeline, "processor", json_vector(profile->peak.processor));
+    tree_take_value(timeline, "peak_bytes", peak);
+    tree_put_value(timeline, "peak_step", peak_step);
+    tree_put_value(timeline, "step_count", profile->steps.count);
     tree_put_truth(timeline, "sampled", isl_val_cmp_si(profile->steps.count, MOST_SAMPLES) > 0);
     tree_list(timeline, "steps");
     json_object *variables = tree_list(timeline, "variables");
@@ -148,9 +140,9 @@ static void add_lifetime(const struct profile *profile, json_object *list, struc
     isl_val_list *element = slice(lifetime, rank, element_rank);
     if (isl_val_le(first, last) == isl_bool_true) {
         json_object *entry = tree_list(list, NULL);
-        tree_put(entry, NULL, vector_of(element));
-        tree_put(entry, NULL, json_integer(first));
-        tree_put(entry, NULL, json_integer(last));
+        tree_put(entry, NULL, json_vector(element));
+        tree_put_value(entry, NULL, first);
+        tree_put_value(entry, NULL, last);
     }
     isl_val_list_free(element);
     isl_val_free(first);
@@ -276,7 +268,7 @@ static json_object *runs_entry(struct runs runs)
     tree_put_integer(entry, "coordinate", runs.axis);
     json_object *edges = tree_list(entry, "edges");
     for (int i = 0; i <= runs.count; i++)
-        tree_put(edges, NULL, tree_integer(value_between(runs.low, runs.past, i, runs.count)));
+        tree_take_value(edges, NULL, value_between(runs.low, runs.past, i, runs.count));
     isl_val_free(runs.low);
     isl_val_free(runs.past);
     return entry;
@@ -303,7 +295,7 @@ static json_object *find_heat_map(struct profile *profile)
         for (int column = 0; column < columns.count; column++) {
             struct box box =
                 within_run(within_run(box_copy(profile->box), rows, row), columns, column);
-            tree_put(line, NULL, tree_integer(checked(sum_maximum(sum, box, NULL))));
+            tree_take_value(line, NULL, checked(sum_maximum(sum, box, NULL)));
             box_free(box);
         }
     }

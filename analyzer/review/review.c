@@ -5,6 +5,7 @@
 #include "explore/point.h"
 #include "model/snippet.h"
 #include "report/budget.h"
+#include "report/json.h"
 #include "report/pages/pages.h"
 #include "review/growth.h"
 #include "review/profile.h"

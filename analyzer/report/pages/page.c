@@ -195,7 +195,7 @@ void page_table_end(struct page *page)
 const char *shown_count(struct page *page, json_object *object, const char *path)
 {
     isl_val *count = integer_at(object, path, page->ctx);
-    const char *text = count ? arena_take(page->arena, text_short_count(count, MOST_DIGITS)) : "?";
+    const char *text = arena_take(page->arena, text_short_count(count, MOST_DIGITS));
     isl_val_free(count);
     return text;
 }
@@ -204,7 +204,7 @@ const char *shown_count(struct page *page, json_object *object, const char *path
 static const char *shown_amount(struct page *page, isl_val *bytes, enum rounding rounding)
 {
     bytes = isl_val_abs(bytes);
-    const char *text = bytes ? arena_take(page->arena, text_bytes(bytes, rounding)) : "?";
+    const char *text = arena_take(page->arena, text_bytes(bytes, rounding));
     isl_val_free(bytes);
     return text;
 }

@@ -34,8 +34,7 @@ static const char *runs_title(struct page *page, json_object *runs)
 
 static const char *amount(struct page *page, double bytes)
 {
-    char *digits = format("%.0f", bytes);
-    isl_val *value = isl_val_read_from_str(page->ctx, arena_take(page->arena, digits));
+    isl_val *value = value_of_whole(page->ctx, bytes);
     const char *text = arena_take(page->arena, text_bytes(value, ROUND_UP));
     isl_val_free(value);
     return text;
