@@ -1,6 +1,7 @@
 #include "budget/ceiling.h"
 
 #include "base/channel.h"
+#include "budget/sizes.h"
 #include "count/count.h"
 #include "model/allocation.h"
 
@@ -8,32 +9,7 @@
 #include <sys/param.h>
 
 static const uint64_t PROOF_WORK = 10000000;
-
-/* { [n] -> X[v] } from [parameters] -> { X[v] }, with the other parameters as given. */
-static isl_map *by_size(isl_set *set, const struct model *model, int parameter)
-{
-    isl_map *map = isl_map_from_range(set);
-    for (int i = 0; i < model->parameter_count; i++) {
-        if (i != parameter)
-            map = isl_map_fix_val(map, isl_dim_param, (unsigned)i,
-                                  isl_val_int_from_si(model->ctx, model->parameters[i].value));
-    }
-    map = isl_map_move_dims(map, isl_dim_in, 0, isl_dim_param, (unsigned)parameter, 1);
-    return isl_map_project_out(map, isl_dim_param, 0, (unsigned)model->parameter_count - 1);
-}
-
-isl_set *allowed_sizes(const struct model *model, int parameter)
-{
-    isl_set *sizes = isl_set_from_params(isl_set_copy(model->assumptions));
-    sizes = isl_map_domain(by_size(sizes, model, parameter));
-    return isl_set_lower_bound_si(sizes, isl_dim_set, 0, 0);
-}
-
-isl_set *sizes_from(isl_set *sizes, int64_t least)
-{
-    return isl_set_lower_bound_val(isl_set_copy(sizes), isl_dim_set, 0,
-                                   isl_val_int_from_si(isl_set_get_ctx(sizes), least));
-}
+static const int64_t CLIMB_FACTOR = 16;
 
 /* The values of a variable that some processor holds before the first step or after the last. */
 static isl_set *held_at_an_end(const struct setup *setup, const struct variable *variable)
@@ -166,7 +142,8 @@ static int64_t least_proven(const struct proof *proof)
     int64_t unproven = -1;
     int64_t proven = proof->most;
     while (proven - unproven > 1) {
-        int64_t size = MIN(unproven + (proven - unproven) / 2, 16 * (unproven + 2));
+        /* Most ceilings are small, so it climbs from below until that would overtake bisection. */
+        int64_t size = MIN(unproven + (proven - unproven) / 2, CLIMB_FACTOR * (unproven + 2));
         if (none_fits_from(proof, size))
             proven = size;
         else

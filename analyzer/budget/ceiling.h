@@ -10,12 +10,6 @@
 /* Whether that is proven at the given sizes. It is much quicker than a plan. */
 bool cannot_fit(const struct setup *setup, const struct limits *limits);
 
-/* { [n] }: the values from 0 up of one parameter that meet `assume`, with the others as given. */
-__isl_give isl_set *allowed_sizes(const struct model *model, int parameter);
-
-/* Those of the sizes that are at least `least`. */
-__isl_give isl_set *sizes_from(__isl_keep isl_set *sizes, int64_t least);
-
 /* The least value of the parameter, up to `most`, from which on that is proven; or else -1. */
 int64_t ceiling_find(const struct setup *setup, int parameter, int64_t most,
                      const struct limits *limits);

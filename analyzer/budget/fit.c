@@ -46,14 +46,7 @@ void fit_free(struct fit *fit)
     if (!fit)
         return;
     verdict_free(&fit->verdict);
-    if (fit->plan)
-        plan_free(fit->plan);
+    plan_free(fit->plan);
     arena_free(&fit->arena);
     free(fit);
-}
-
-isl_val *fit_padding(const struct fit *fit)
-{
-    return isl_val_sub(isl_val_copy(fit->plan->memory_bytes),
-                       isl_val_copy(fit->plan->buffer_bytes));
 }

@@ -26,9 +26,6 @@ struct fit *fit_new(struct setup setup, const struct limits *limits,
                     struct diagnostics *diagnostics);
 void fit_free(struct fit *fit);
 
-/* The bytes that alignment adds to the buffers. */
-__isl_give isl_val *fit_padding(const struct fit *fit);
-
 static inline bool fit_was_folded(const struct fit *fit)
 {
     return fit->setup.mapping != fit->written;

@@ -8,6 +8,7 @@
 #include "budget/largest.h"
 
 #include "budget/ceiling.h"
+#include "budget/sizes.h"
 
 #include <isl/ilp.h>
 #include <stdlib.h>
@@ -81,17 +82,6 @@ static void record(struct search *search, int64_t size, enum finding finding, en
         search->result.size = MAX(search->result.size, size);
     if (outcome == OUTCOME_OUT_OF_TIME)
         search->result.outcome = outcome;
-}
-
-struct setup setup_at_size(struct setup setup, int parameter, int64_t size, struct arena *arena)
-{
-    struct model *model = arena_allocate(arena, 1, sizeof *model);
-    *model = *setup.model;
-    size_t bytes = (size_t)model->parameter_count * sizeof *model->parameters;
-    model->parameters = memcpy(arena_allocate(arena, bytes, 1), model->parameters, bytes);
-    model->parameters[parameter].value = size;
-    setup.model = model;
-    return setup;
 }
 
 static struct setup at_size(struct search *search, int64_t size)

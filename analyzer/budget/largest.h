@@ -26,7 +26,4 @@ struct largest {
 
 struct largest largest_find(const struct fit *fit, int parameter, const struct limits *limits);
 
-/* The setup with one parameter changed. The arena owns its model. */
-struct setup setup_at_size(struct setup setup, int parameter, int64_t size, struct arena *arena);
-
 #endif

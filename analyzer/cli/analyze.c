@@ -2,6 +2,7 @@
 #include "analysis/analyze.h"
 
 #include "base/suggest.h"
+#include "cli/checks.h"
 #include "cli/options.h"
 #include "count/polylib/audit.h"
 #include "report/analysis_json.h"

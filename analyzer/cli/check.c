@@ -1,10 +1,11 @@
-#include "base/suggest.h"
+/* pare check: whether each mapping's program fits each target. */
+#include "budget/sizes.h"
+#include "cli/checks.h"
 #include "cli/command.h"
 #include "model/quantity.h"
 #include "report/budget.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static double read_period(struct invocation *call)
 {
@@ -16,27 +17,6 @@ static double read_period(struct invocation *call)
         seconds == 0)
         report_error(&call->diagnostics, NOWHERE, "--period must be more than 0");
     return seconds;
-}
-
-static int read_largest(struct invocation *call)
-{
-    const char *name = option_value(call, "--largest", 0);
-    if (!name)
-        return -1;
-    const struct model *model = call->model;
-    const char **names = allocate((size_t)model->parameter_count, sizeof *names);
-    int found = -1;
-    for (int i = 0; i < model->parameter_count; i++) {
-        names[i] = model->parameters[i].name;
-        found = strcmp(name, names[i]) == 0 ? i : found;
-    }
-    if (found < 0) {
-        report_error(&call->diagnostics, NOWHERE,
-                     "--largest takes the name of a parameter, and the model has no '%s'", name);
-        suggest_name(&call->diagnostics, name, names, (size_t)model->parameter_count);
-    }
-    free(names);
-    return found;
 }
 
 struct request {
@@ -53,11 +33,8 @@ static void add_target(struct invocation *call, struct request *request, const c
     if (!target)
         return;
     struct place top = {target->source, 0, 0};
-    for (size_t i = 0; i < request->target_count; i++) {
-        if (strcmp(request->targets[i]->name, target->name) == 0)
-            report_error(&call->diagnostics, top,
-                         "two targets are called '%s': give each its own 'name'", target->name);
-    }
+    for (size_t i = 0; i < request->target_count; i++)
+        check_names_differ(call, request->targets[i], target);
     if (request->questions.period > 0 && timing_lacks(target))
         report_error(&call->diagnostics, top, "--period needs %s in the target",
                      timing_lacks(target));
@@ -83,7 +60,9 @@ static struct request read_request(struct invocation *call)
 {
     struct request request = {.questions.needs_peak = call->json};
     request.questions.period = read_period(call);
-    request.questions.largest = read_largest(call);
+    const char *largest = option_value(call, "--largest", 0);
+    request.questions.largest =
+        largest ? varied_parameter(call->model, largest, &call->diagnostics) : -1;
     const char *name = NULL;
     for (int nth = 0; (name = option_value(call, "--target", nth)); nth++)
         add_target(call, &request, name);
@@ -123,7 +102,7 @@ static enum pare_status run(struct invocation *call)
 static const struct option_spec options[] = {
     {"--target", "TARGET", "a name from 'pare targets', or a file (repeatable)", .repeats = true,
      .required = true},
-    {.name = "--backend", "NAME", "c, bus, mpi or opencl (default: by the target's kind)"},
+    BACKEND_OPTION,
     {.name = "--largest", "PARAMETER", "also find the largest value at which each mapping fits"},
     {.name = "--period", "TIME", "also hold the estimated run time to this, such as 1ms"},
     LCCP_OPTION,

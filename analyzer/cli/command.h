@@ -22,6 +22,11 @@ struct option_spec {
         .name = "--lccp", .help = "first remove all recomputation, as 'pare lccp' does"            \
     }
 
+#define BACKEND_OPTION                                                                             \
+    {                                                                                              \
+        .name = "--backend", "NAME", "c, bus, mpi or opencl (default: by the target's kind)"       \
+    }
+
 struct invocation;
 
 struct command {
@@ -49,9 +54,10 @@ struct invocation {
     isl_ctx *ctx;
     const char *model_path; /* or the operand */
     const char *second_path;
-    const char *model_name; /* what messages call that path; NULL unless the library called */
-    FILE *fields;           /* see library/protocol.h; likewise */
-    struct model *model;    /* checked, with the sizes and mappings asked for */
+    const char *model_name;       /* what messages call that path; NULL unless the library called */
+    FILE *fields;                 /* see library/protocol.h; likewise */
+    struct model_choices choices; /* from --set and --mapping */
+    struct model *model;          /* checked, with the sizes and mappings asked for */
     bool json;
     FILE *out; /* for results, which reach standard output only if the command runs to its end */
 
@@ -67,9 +73,6 @@ const char **option_values(const struct invocation *call, const char *name, int 
 
 /* Prints the result as JSON and frees it. The library gets its values too. */
 void answer_json(struct invocation *call, json_object *answer);
-
-/* Gives false after a message if the model has no mappings. */
-bool require_mappings(struct invocation *call);
 
 extern const struct command init_command;
 extern const struct command analyze_command;

@@ -2,6 +2,7 @@
 #include "report/diff.h"
 #include "cli/command.h"
 #include "review/changes.h"
+#include "review/saved.h"
 
 #include <stdlib.h>
 #include <string.h>

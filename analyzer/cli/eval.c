@@ -1,5 +1,6 @@
 /* pare eval: a model's outputs, from its equations and a data file. */
 #include "base/files.h"
+#include "cli/checks.h"
 #include "cli/command.h"
 #include "report/json.h"
 #include "simulate/data_file.h"
@@ -78,9 +79,8 @@ static bool check_options(struct invocation *call)
     } else if (!inputs && !template && has_inputs) {
         report_error(diagnostics, NOWHERE, "'pare eval' needs --inputs FILE");
         report_remedy(diagnostics, "--template writes one to start from");
-    } else if (is_same_file(output, inputs) || is_same_file(output, call->model_path)) {
-        report_error(diagnostics, NOWHERE, "-o would overwrite '%s', which this run reads", output);
-        report_remedy(diagnostics, "choose another name");
+    } else if (check_output_spares(call, output, inputs)) {
+        check_output_spares(call, output, call->model_path);
     }
     return diagnostics->errors == 0;
 }

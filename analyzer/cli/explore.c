@@ -1,5 +1,6 @@
 /* pare explore: from bare equations, or a study, to the Pareto front. */
 #include "base/files.h"
+#include "cli/checks.h"
 #include "cli/command.h"
 #include "report/front.h"
 #include "report/json.h"
@@ -93,26 +94,22 @@ static const char *output_path(struct invocation *call, struct cases *cases, str
                         is_second ? "-lccp" : "", output + stem);
 }
 
-static bool is_read(const struct invocation *call, const struct study *study, const char *path)
+static bool check_output(struct invocation *call, const struct study *study, const char *path)
 {
-    bool is_found = is_same_file(path, call->model_path);
-    for (int i = 0; i < study->models.count; i++)
-        is_found |= is_same_file(path, study->models.items[i].name);
-    for (int i = 0; i < study->targets.count; i++)
-        is_found |= is_same_file(path, study->targets.items[i].name);
-    return is_found;
+    bool is_safe = check_output_spares(call, path, call->model_path);
+    for (int i = 0; is_safe && i < study->models.count; i++)
+        is_safe = check_output_spares(call, path, study->models.items[i].name);
+    for (int i = 0; is_safe && i < study->targets.count; i++)
+        is_safe = check_output_spares(call, path, study->targets.items[i].name);
+    return is_safe;
 }
 
 static bool check_outputs(struct invocation *call, struct cases *cases, struct arena *arena)
 {
     for (int i = 0; i < cases->count * VARIANT_COUNT; i++) {
         const char *path = output_path(call, cases, arena, i / VARIANT_COUNT, i % VARIANT_COUNT);
-        if (!is_read(call, cases->study, path))
-            continue;
-        report_error(&call->diagnostics, NOWHERE, "-o would overwrite '%s', which this run reads",
-                     path);
-        report_remedy(&call->diagnostics, "choose another name");
-        return false;
+        if (!check_output(call, cases->study, path))
+            return false;
     }
     return true;
 }
@@ -210,25 +207,19 @@ static enum pare_status run(struct invocation *call)
     struct study *study = study_load(call->model_path, &call->diagnostics);
     if (study)
         apply_options(call, study);
-    struct model_choices choices = {0};
-    const char **settings = option_values(call, "--set", &choices.setting_count);
-    const char **mappings = option_values(call, "--mapping", &choices.mapping_count);
-    choices.settings = settings;
-    choices.mappings = mappings;
+
     struct cases *cases = call->diagnostics.errors ? NULL
-                                                   : cases_load(study, &choices, call->ctx,
+                                                   : cases_load(study, &call->choices, call->ctx,
                                                                 &call->limits, &call->diagnostics);
     enum pare_status status = cases ? search(call, cases, shard) : PARE_BAD_INPUT;
     cases_free(cases);
     study_free(study);
-    free(settings);
-    free(mappings);
     return status;
 }
 
 static const struct option_spec options[] = {
     {"--target", "TARGET", "a name from 'pare targets', or a file (repeatable)", .repeats = true},
-    {.name = "--backend", "NAME", "c, bus, mpi or opencl (default: by the target's kind)"},
+    BACKEND_OPTION,
     {"--output", "FILE", "write the model with the front as its mappings", .alias = "-o"},
     {.name = "--csv", .help = "print the front as CSV"},
     {.name = "--effort", "FACTOR", "search this many times as long, or 'all' (default 1)"},

@@ -1,5 +1,6 @@
 /* pare generate: one mapping as a C program that fits its target. */
 #include "base/files.h"
+#include "cli/checks.h"
 #include "cli/command.h"
 #include "codegen/config.h"
 #include "codegen/constants.h"

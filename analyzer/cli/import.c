@@ -1,6 +1,7 @@
 /* pare import: a model from a C loop nest. */
 #include "transform/import/import.h"
 #include "base/files.h"
+#include "cli/checks.h"
 #include "cli/command.h"
 #include "model/write.h"
 #include "report/json.h"
@@ -71,12 +72,8 @@ static void print_summary(struct invocation *call, const struct model *model, co
 /* The model is checked like any other before it is written, and --set replaces its defaults. */
 static void check_and_write(struct invocation *call, const char *text, const char *path)
 {
-    struct model_choices choices = {0};
-    const char **settings = option_values(call, "--set", &choices.setting_count);
-    choices.settings = settings;
     struct source source = {path, text, strlen(text)};
-    struct model *model = model_parse(call->ctx, &source, &choices, &call->diagnostics);
-    free(settings);
+    struct model *model = model_parse(call->ctx, &source, &call->choices, &call->diagnostics);
     if (!model) {
         if (call->diagnostics.status == PARE_LIMIT)
             report_remedy(&call->diagnostics,
@@ -99,12 +96,9 @@ static bool check_paths(struct invocation *call, const char *output)
     if (stat(call->model_path, &input) == 0 && !S_ISREG(input.st_mode)) {
         report_error(&call->diagnostics, NOWHERE, "'%s' is not a regular file", call->model_path);
         report_remedy(&call->diagnostics, "name a C file: the preprocessor must read it too");
-    } else if (is_same_file(output, call->model_path)) {
-        report_error(&call->diagnostics, NOWHERE, "-o would overwrite '%s', which this run reads",
-                     output);
-        report_remedy(&call->diagnostics, "choose another name");
+        return false;
     }
-    return call->diagnostics.errors == 0;
+    return check_output_spares(call, output, call->model_path);
 }
 
 static enum pare_status run(struct invocation *call)

@@ -1,6 +1,7 @@
 /* pare lccp: the model without recomputation, and what its buffers cost. */
 #include "report/lccp.h"
 #include "base/files.h"
+#include "cli/checks.h"
 #include "cli/command.h"
 
 static void write_results(struct invocation *call, const struct lccp *lccp)
@@ -22,13 +23,11 @@ static bool check_options(struct invocation *call)
 {
     const char *output = option_value(call, "--output", 0);
     const char *target = option_value(call, "--target", 0);
-    if (is_same_file(output, call->model_path) || is_same_file(output, target)) {
-        report_error(&call->diagnostics, NOWHERE, "-o would overwrite '%s', which this run reads",
-                     output);
-        report_remedy(&call->diagnostics, "choose another name");
-    } else if (!target && option_value(call, "--backend", 0)) {
+    if (!check_output_spares(call, output, call->model_path) ||
+        !check_output_spares(call, output, target))
+        return false;
+    if (!target && option_value(call, "--backend", 0))
         report_error(&call->diagnostics, NOWHERE, "--backend needs --target");
-    }
     return call->diagnostics.errors == 0;
 }
 

@@ -53,18 +53,10 @@ static const struct command *find_command(struct invocation *call, const char *n
     return NULL;
 }
 
-const char **option_values(const struct invocation *call, const char *name, int *count)
-{
-    const char **values = allocate(call->given_count + 1, sizeof *values);
-    for (*count = 0; (values[*count] = option_value(call, name, *count));)
-        ++*count;
-    return values;
-}
-
-static struct model *read_model(struct invocation *call, const struct model_choices *choices)
+static struct model *read_model(struct invocation *call)
 {
     if (!call->model_name)
-        return model_load(call->ctx, call->model_path, choices, &call->diagnostics);
+        return model_load(call->ctx, call->model_path, &call->choices, &call->diagnostics);
     struct arena arena = {0};
     struct model *model = NULL;
     const struct source *source =
@@ -72,7 +64,7 @@ static struct model *read_model(struct invocation *call, const struct model_choi
     if (source) {
         struct source named = *source;
         named.path = call->model_name;
-        model = model_parse(call->ctx, &named, choices, &call->diagnostics);
+        model = model_parse(call->ctx, &named, &call->choices, &call->diagnostics);
     }
     arena_free(&arena);
     return model;
@@ -80,30 +72,12 @@ static struct model *read_model(struct invocation *call, const struct model_choi
 
 static struct model *load_model(struct invocation *call)
 {
-    struct model_choices choices = {0};
-    const char **settings = option_values(call, "--set", &choices.setting_count);
-    const char **mappings = option_values(call, "--mapping", &choices.mapping_count);
-    choices.settings = settings;
-    choices.mappings = mappings;
-    struct model *model = read_model(call, &choices);
-    free(settings);
-    free(mappings);
+    struct model *model = read_model(call);
     if (!model || !option_value(call, "--lccp", 0))
         return model;
     struct model *changed = lccp_model(model, &call->diagnostics);
     model_free(model);
     return changed;
-}
-
-bool require_mappings(struct invocation *call)
-{
-    if (call->model->mapping_count > 0)
-        return true;
-    report_error(&call->diagnostics, (struct place){call->model->source, 0, 0},
-                 "the model has no mappings to %s", call->command->name);
-    report_remedy(&call->diagnostics,
-                  "add 'mappings:' with a name and a 'schedule:' for each computed variable");
-    return false;
 }
 
 static void print_results(struct invocation *call, const char *text, size_t length)
@@ -126,8 +100,7 @@ static int run_command(void *context)
     char *text = memo_close(&results);
     print_results(call, text, results.length);
     free(text);
-    if (call->model)
-        model_free(call->model);
+    model_free(call->model);
     isl_ctx_free(call->ctx);
     status = call->diagnostics.errors ? call->diagnostics.status : status;
     serve_end(call, (int)status);
@@ -172,7 +145,7 @@ static int obey(struct invocation *call, int count, char **words)
     } else {
         status = run_within_limits(call);
     }
-    free(call->given);
+    options_free(call);
     return status;
 }
 

@@ -84,6 +84,14 @@ const char *option_value(const struct invocation *call, const char *name, int nt
     return NULL;
 }
 
+const char **option_values(const struct invocation *call, const char *name, int *count)
+{
+    const char **values = allocate(call->given_count + 1, sizeof *values);
+    for (*count = 0; (values[*count] = option_value(call, name, *count));)
+        ++*count;
+    return values;
+}
+
 /* Whether a value touches a one-letter option, as in -j4 or a compiler's -DN=4. */
 static bool touches_value(const struct option_spec *spec, const char *word)
 {
@@ -239,6 +247,15 @@ bool options_read(struct invocation *call, int count, char **words)
         call->model_path = call->command->default_operand;
     check_required(call);
     read_limits(call);
+    call->choices.settings = option_values(call, "--set", &call->choices.setting_count);
+    call->choices.mappings = option_values(call, "--mapping", &call->choices.mapping_count);
     call->json = option_value(call, "--json", 0) != NULL;
     return call->diagnostics.errors == 0;
+}
+
+void options_free(struct invocation *call)
+{
+    free((void *)call->choices.settings);
+    free((void *)call->choices.mappings);
+    free(call->given);
 }

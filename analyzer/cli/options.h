@@ -11,6 +11,7 @@ struct given_option {
 
 /* Fills in `call` from the words after the command's name. Gives false after a message. */
 bool options_read(struct invocation *call, int count, char **words);
+void options_free(struct invocation *call);
 
 void options_print_help(const struct command *command, FILE *out);
 

@@ -1,5 +1,6 @@
 /* pare report: a folder of pages and data, from a model, a study or a search's result. */
 #include "base/files.h"
+#include "cli/checks.h"
 #include "cli/options.h"
 #include "report/front.h"
 #include "report/lccp.h"
@@ -17,7 +18,6 @@ enum {
 struct request {
     struct invocation *call;
     struct review review;
-    struct model_choices choices;
     int target_count;
     const char **targets;
 };
@@ -35,11 +35,8 @@ static struct setup *load_setups(struct request *request, const struct model *mo
         backend_choose(option_value(request->call, "--backend", 0), target, &setups[i].backend,
                        diagnostics);
         review_add_input(&request->review, "target", target->source);
-        for (int j = 0; j < i; j++) {
-            if (strcmp(setups[j].target->name, target->name) == 0)
-                report_error(diagnostics, (struct place){target->source, 0, 0},
-                             "two targets are called '%s': give each its own 'name'", target->name);
-        }
+        for (int j = 0; j < i; j++)
+            check_names_differ(request->call, setups[j].target, target);
     }
     return setups;
 }
@@ -48,7 +45,7 @@ static void review_model(struct request *request, const struct source *source)
 {
     struct invocation *call = request->call;
     struct diagnostics *diagnostics = &call->diagnostics;
-    call->model = model_parse(call->ctx, source, &request->choices, diagnostics);
+    call->model = model_parse(call->ctx, source, &call->choices, diagnostics);
     if (!call->model || !require_mappings(call))
         return;
     review_add_input(&request->review, "model", source);
@@ -100,7 +97,7 @@ static void review_study(struct request *request, struct study *study)
     study->lccp_uses = option_value(call, "--lccp", 0) ? LCCP_ON : study->lccp_uses;
     study_choose_targets(study, request->targets, request->target_count);
     struct cases *cases =
-        cases_load(study, &request->choices, call->ctx, &call->limits, &call->diagnostics);
+        cases_load(study, &call->choices, call->ctx, &call->limits, &call->diagnostics);
     if (!cases)
         return;
     for (int i = 0; i < study->models.count; i++) {
@@ -138,7 +135,7 @@ static void review_result(struct request *request, json_object *result)
                           "leave it out, or report the model that 'pare explore -o' writes");
         }
     }
-    review_add_searches(&request->review, result, call->model_path, &request->choices, call->ctx);
+    review_add_searches(&request->review, result, call->model_path, &call->choices, call->ctx);
 }
 
 static void review_yaml(struct request *request, const struct source *source)
@@ -207,10 +204,7 @@ static enum pare_status run(struct invocation *call)
                               {NULL, (int)details, option_value(call, "--largest", 0),
                                &call->limits, &call->diagnostics}};
     request.targets = option_values(call, "--target", &request.target_count);
-    const char **settings = option_values(call, "--set", &request.choices.setting_count);
-    const char **mappings = option_values(call, "--mapping", &request.choices.mapping_count);
-    request.choices.settings = settings;
-    request.choices.mappings = mappings;
+
     review_start(&request.review);
     if (source)
         review_file(&request, source);
@@ -224,8 +218,6 @@ static enum pare_status run(struct invocation *call)
     if (!call->diagnostics.errors)
         write_report(call, request.review.tree);
     json_object_put(request.review.tree);
-    free(settings);
-    free(mappings);
     free(request.targets);
     arena_free(&arena);
     return PARE_OK;
@@ -234,7 +226,7 @@ static enum pare_status run(struct invocation *call)
 static const struct option_spec options[] = {
     {"--target", "TARGET", "a name from 'pare targets', or a file (repeatable)", .repeats = true},
     {"--output", "DIR", "the folder to write", .alias = "-o", .required = true},
-    {.name = "--backend", "NAME", "c, bus, mpi or opencl (default: by the target's kind)"},
+    BACKEND_OPTION,
     {.name = "--details",
      "COUNT",
      "look closer at this many of a target's best mappings (default 3)"},
@@ -249,12 +241,10 @@ const struct command report_command = {
     .name = "report",
     .summary = "write pages with the verdicts, plots and formulas",
     .details =
-        "Writes index.html, which compares the targets, a page for each target, and Markdown, "
-        "JSON\n"
-        "and CSV beside them. MODEL may also be a study, which is searched first, or the output "
-        "of\n"
-        "'pare explore --json'. The same inputs give the same bytes. The exit status is 0 whether\n"
-        "or not a mapping fits.",
+        "Writes index.html, which compares the targets, a page for each target, and Markdown,\n"
+        "JSON and CSV beside them. MODEL may also be a study, which is searched first, or the\n"
+        "output of 'pare explore --json'. The same inputs give the same bytes. The exit status\n"
+        "is 0 whether or not a mapping fits.",
     .example = "pare report models/gauss.yaml --target can --target epiphany -o gauss-report",
     .reads_model = true,
     .loads_model_itself = true,

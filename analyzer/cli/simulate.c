@@ -1,6 +1,7 @@
 /* pare simulate: the figures of each mapping, by enumeration. */
 #include "simulate/simulate.h"
 
+#include "cli/checks.h"
 #include "cli/command.h"
 #include "report/comparison.h"
 #include "report/json.h"

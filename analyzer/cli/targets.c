@@ -1,6 +1,6 @@
+/* pare targets: the devices that are built in. */
+#include "report/targets.h"
 #include "cli/command.h"
-#include "report/budget.h"
-#include "report/json.h"
 
 #include <stdlib.h>
 
@@ -16,9 +16,9 @@ static void list_targets(struct invocation *call)
         free(name);
     }
     if (call->json)
-        json_print(budget_targets_json(targets, count), call->out);
+        json_print(targets_json(targets, count), call->out);
     else
-        budget_print_targets(targets, count, call->ctx, call->out);
+        targets_print(targets, count, call->ctx, call->out);
     while (count > 0)
         target_free(targets[--count]);
     free(targets);
@@ -28,7 +28,7 @@ static void show_target(struct invocation *call, const char *name)
 {
     struct target *target = target_load(name, &call->diagnostics);
     if (target && call->json)
-        json_print(budget_targets_json(&target, 1), call->out);
+        json_print(targets_json(&target, 1), call->out);
     else if (target)
         fputs(target->source->text, call->out);
     target_free(target);

@@ -161,18 +161,18 @@ static bool print(struct printing *printing, struct program *program,
         program->code = code_text(printing, loops);
         program->types = types_text(printing);
     }
-    if (!loops || isl_ctx_last_error(ctx) != isl_error_none)
+    bool is_built = loops && isl_ctx_last_error(ctx) == isl_error_none;
+    bool is_in_range = printing->writer.largest < SAFE_IN_64_BITS;
+    if (!is_built)
         report_limit(diagnostics, plan->mapping->place, "isl could not build the loops of '%s'",
                      plan->mapping->name);
-    else if (printing->writer.largest >= 0x1p62) /* sizes are rounded, so leave a margin */
+    else if (!is_in_range)
         report_limit(diagnostics, plan->mapping->place,
                      "at these sizes the program of '%s' is past the limit of 64-bit indices",
                      plan->mapping->name);
-    bool is_printed =
-        loops && isl_ctx_last_error(ctx) == isl_error_none && printing->writer.largest < 0x1p62;
     isl_ast_node_free(loops);
     actions_free(printing);
-    return is_printed;
+    return is_built && is_in_range;
 }
 
 bool program_print(const struct plan *plan, enum walker walker, struct program *program,

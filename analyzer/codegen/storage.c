@@ -105,8 +105,7 @@ void write_memory_type(struct writer *writer, const struct plan *plan)
                 write_pool(writer, plan, pool);
         }
     }
-    isl_val *padding =
-        isl_val_sub(isl_val_copy(plan->memory_bytes), isl_val_copy(plan->buffer_bytes));
+    isl_val *padding = plan_padding(plan);
     if (isl_val_is_pos(padding))
         write_line(writer, "uint8_t padding[%s];", number_text(writer, padding));
     isl_val_free(padding);

@@ -2,6 +2,7 @@
 #include "codegen/values.h"
 
 #include "codegen/arrays.h"
+#include "codegen/writer.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -167,7 +168,7 @@ static bool has_plain_operator(const struct value_printer *printer, const struct
         return expr->kind != EXPR_REMAINDER;
     if (is_division(expr))
         return has_positive_divisor(printer->model, expr);
-    return a.type == TYPE_U64 || plain_size(printer, expr, a.size, b.size) < 0x1p62;
+    return a.type == TYPE_U64 || plain_size(printer, expr, a.size, b.size) < SAFE_IN_64_BITS;
 }
 
 static struct term infix(struct value_printer *printer, const struct expr *expr, struct term a,
@@ -237,7 +238,7 @@ static struct term unary_of(struct value_printer *printer, const struct expr *ex
     bool is_float = type_facts[a.type].is_float;
     if (expr->kind == EXPR_ABS && a.type == TYPE_U64)
         return a;
-    if (expr->kind == EXPR_NEGATE && (is_float || a.type == TYPE_U64 || a.size < 0x1p62)) {
+    if (expr->kind == EXPR_NEGATE && (is_float || a.type == TYPE_U64 || a.size < SAFE_IN_64_BITS)) {
         if (a.is_literal && a.type == TYPE_U64)
             a = cast(printer, a, a.type);
         a.text = TEXT("(-%s)", bound(printer, a, BINDS_AS_NAME));

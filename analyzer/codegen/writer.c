@@ -132,9 +132,7 @@ static double measure(const struct writer *writer, isl_ast_expr *expr, struct wr
 {
     double size = 0;
     if (isl_ast_expr_get_type(expr) == isl_ast_expr_int) {
-        isl_val *number = isl_ast_expr_int_get_val(expr);
-        size = fabs(isl_val_get_d(number));
-        isl_val_free(number);
+        size = fabs(number_in(expr));
     } else if (isl_ast_expr_get_type(expr) == isl_ast_expr_id) {
         isl_id *id = isl_ast_expr_id_get_id(expr);
         struct index_name *index = look_up(writer, isl_id_get_name(id));

@@ -15,6 +15,9 @@ enum {
     INDENT_WIDTH = 4
 };
 
+/* Sizes are bounded in doubles, which round, so this leaves a margin below 2^63. */
+#define SAFE_IN_64_BITS 0x1p62
+
 /* An index variable. Scopes nest, so they form a list from the innermost outwards. */
 struct index_name {
     const char *name;

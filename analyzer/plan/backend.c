@@ -2,6 +2,7 @@
 #include "plan/backend.h"
 
 #include "base/suggest.h"
+#include "plan/pools.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -34,11 +35,6 @@ bool backend_choose(const char *name, const struct target *target, enum backend 
     return false;
 }
 
-static int64_t aligned(int64_t bytes)
-{
-    return (bytes + 7) / 8 * 8;
-}
-
 /* No larger than the longest message needs, but with room for the runtime's own frames. */
 static int64_t frame_bytes(int64_t payload, int64_t header, int64_t longest_message)
 {
@@ -50,14 +46,14 @@ static struct runtime_size bus_size(int64_t payload, int64_t longest_message)
 {
     int64_t frame = frame_bytes(MIN(payload, BUS_MOST_PAYLOAD), BUS_HEADER_BYTES, longest_message);
     int64_t window = MAX(BUS_LEAST_WINDOW, BUS_FULL_FRAMES * frame);
-    return (struct runtime_size){frame, window, aligned(window + BUS_LOG_BYTES + frame),
+    return (struct runtime_size){frame, window, roundup(window + BUS_LOG_BYTES + frame, WORD_BYTES),
                                  BUS_STATE_BYTES};
 }
 
 static struct runtime_size mpi_size(int64_t longest_message)
 {
     int64_t frame = frame_bytes(MPI_PAYLOAD, 0, longest_message);
-    return (struct runtime_size){frame, 0, aligned(frame), MPI_STATE_BYTES};
+    return (struct runtime_size){frame, 0, roundup(frame, WORD_BYTES), MPI_STATE_BYTES};
 }
 
 struct runtime_size runtime_size(enum backend backend, const struct target *target,

@@ -3,6 +3,7 @@
 #include "count/count.h"
 #include "model/allocation.h"
 #include "plan/buffers.h"
+#include "plan/holdings.h"
 #include "plan/layout.h"
 #include "plan/pools.h"
 #include "plan/transfers.h"
@@ -73,6 +74,7 @@ static void find_constants(struct plan *plan)
 
 static void find_storage(struct plan *plan)
 {
+    holdings_find(plan);
     struct holding_spans *lifetimes = holding_spans_find(plan);
     plan->work.holdings = plan->holding_count;
     struct conflicts *conflicts = conflicts_new(plan, lifetimes);
@@ -131,6 +133,11 @@ void plan_free(struct plan *plan)
     spacetime_free(plan->spacetime);
     arena_free(&plan->arena);
     free(plan);
+}
+
+isl_val *plan_padding(const struct plan *plan)
+{
+    return isl_val_sub(isl_val_copy(plan->memory_bytes), isl_val_copy(plan->buffer_bytes));
 }
 
 bool is_delivered_to(const struct transfer *transfer, const struct holding *holding)

@@ -139,6 +139,9 @@ struct plan {
 struct plan *plan_new(const struct model *model, const struct mapping *mapping);
 void plan_free(struct plan *plan);
 
+/* The bytes that alignment adds to the buffers. */
+__isl_give isl_val *plan_padding(const struct plan *plan);
+
 /* Whether a transfer fills a holding. */
 bool is_delivered_to(const struct transfer *transfer, const struct holding *holding);
 

@@ -34,7 +34,7 @@ struct holding_spans {
     struct spans uses;   /* among them the last use of each */
 };
 
-/* Fills in the plan's holdings, but for their cells, and gives the lifetimes of each. */
+/* Fills in what each of the plan's holdings holds and hands on, and gives the lifetimes of each. */
 struct holding_spans *holding_spans_find(struct plan *plan);
 void holding_spans_free(struct holding_spans *lifetimes, int count);
 

@@ -14,8 +14,4 @@ json_object *budget_json(const struct model *model, const struct assessments *as
 /* Why a mapping does not fit: "it needs 3.5 KiB more than the 56 KiB available". Caller frees. */
 char *budget_shortfall(const struct fit *fit);
 
-/* One table, or one JSON object, that lists the targets. */
-void budget_print_targets(struct target *const *targets, size_t count, isl_ctx *ctx, FILE *out);
-json_object *budget_targets_json(struct target *const *targets, size_t count);
-
 #endif

@@ -139,7 +139,7 @@ static json_object *mapping_entry(const struct assessment *assessment)
     tree_put_value(entry, "peak_bytes", assessment->peak_bytes);
     tree_put_value(entry, "constant_bytes", fit->plan->constant_bytes);
     tree_put_value(entry, "buffer_bytes", fit->plan->buffer_bytes);
-    tree_take_value(entry, "padding_bytes", fit_padding(fit));
+    tree_take_value(entry, "padding_bytes", plan_padding(fit->plan));
     tree_put_integer(entry, "message_bytes", fit->runtime.message_bytes);
     tree_put_integer(entry, "state_bytes", fit->runtime.state_bytes);
     tree_put(entry, "buffers", buffer_entries(fit->plan));
@@ -163,23 +163,5 @@ json_object *budget_json(const struct model *model, const struct assessments *as
         tree_put(entries, NULL, mapping_entry(&assessments->items[i]));
     json_object *report = json_report(model);
     tree_put(report, "mappings", entries);
-    return report;
-}
-
-json_object *budget_targets_json(struct target *const *targets, size_t count)
-{
-    json_object *entries = json_object_new_array();
-    for (size_t i = 0; i < count; i++) {
-        json_object *entry = tree_object(entries, NULL);
-        tree_put_text(entry, "name", targets[i]->name);
-        tree_put_text(entry, "description", targets[i]->description);
-        tree_put_text(entry, "kind", target_kind_names[targets[i]->kind]);
-        tree_put_integer(entry, "processors", targets[i]->processors);
-        tree_put_integer(entry, "memory_bytes", targets[i]->memory);
-        tree_put_integer(entry, "reserved_bytes", targets[i]->reserved);
-        tree_put_integer(entry, "available_bytes", target_available(targets[i]));
-    }
-    json_object *report = json_object_new_object();
-    tree_put(report, "targets", entries);
     return report;
 }

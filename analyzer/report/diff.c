@@ -1,6 +1,7 @@
 #include "report/diff.h"
 
 #include "report/pages/page.h"
+#include "report/pages/shown.h"
 
 #include <math.h>
 #include <string.h>

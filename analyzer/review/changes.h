@@ -4,9 +4,6 @@
 
 #include "report/tree.h"
 
-/* Reads a report.json, or the one in a folder, with all that is compared. NULL after a message. */
-json_object *report_read(const char *path, isl_ctx *ctx, struct diagnostics *diagnostics);
-
 /*
  * Gives the tree that `pare diff --json` prints (docs/reports.md). Memory and traffic may grow by
  * `tolerance` percent, which counts to six decimals.

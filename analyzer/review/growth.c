@@ -1,7 +1,7 @@
 #include "review/growth.h"
 
-#include "budget/ceiling.h"
 #include "budget/points.h"
+#include "budget/sizes.h"
 
 #include <isl/ilp.h>
 #include <math.h>

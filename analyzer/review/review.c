@@ -1,12 +1,13 @@
 #include "review/review.h"
 
-#include "base/suggest.h"
 #include "budget/points.h"
+#include "budget/sizes.h"
 #include "explore/point.h"
 #include "model/snippet.h"
 #include "report/budget.h"
 #include "report/json.h"
 #include "report/pages/pages.h"
+#include "report/targets.h"
 #include "review/growth.h"
 #include "review/profile.h"
 
@@ -99,14 +100,12 @@ static bool is_on_front(const struct assessments *all, const struct assessment *
     return one->fit->verdict.fits;
 }
 
-/* The one asked for, or else the greatest; -1 if there is none. */
-static int varied_parameter(const struct model *model, const char *name)
+/* Gives -1 if there is none. */
+static int greatest_parameter(const struct model *model)
 {
     int found = -1;
     for (int i = 0; i < model->parameter_count; i++) {
-        const struct parameter *parameter = &model->parameters[i];
-        if (name ? strcmp(name, parameter->name) == 0
-                 : found < 0 || parameter->value > model->parameters[found].value)
+        if (found < 0 || model->parameters[i].value > model->parameters[found].value)
             found = i;
     }
     return found;
@@ -146,7 +145,8 @@ static struct assessments assess(const struct review *review, struct setup setup
                                               review->limits, review->diagnostics);
     free(setups);
     qsort(all.items, all.count, sizeof *all.items, compare_merits);
-    int parameter = varied_parameter(setup.model, review->largest);
+    int parameter = review->largest ? parameter_position(setup.model, review->largest)
+                                    : greatest_parameter(setup.model);
     for (size_t i = 0; parameter >= 0 && i < all.count && i < (size_t)review->details; i++) {
         all.items[i].has_largest = i == 0 || review->largest;
         if (all.items[i].has_largest)
@@ -158,9 +158,8 @@ static struct assessments assess(const struct review *review, struct setup setup
 static json_object *target_entry(const struct review *review, struct setup setup, bool *is_detailed)
 {
     struct assessments all = assess(review, setup);
-    json_object *listing = budget_targets_json((struct target *const *)&setup.target, 1);
     json_object *checks = budget_json(setup.model, &all);
-    json_object *entry = json_object_get(item_of(tree_at(listing, "targets"), 0));
+    json_object *entry = target_json(setup.target);
     bool has_pick = all.count > 0 && all.items[0].fit->verdict.fits;
     tree_put_text(entry, "backend", backend_names[setup.backend]);
     tree_put_text(entry, "pick", has_pick ? all.items[0].fit->written->name : NULL);
@@ -171,23 +170,8 @@ static json_object *target_entry(const struct review *review, struct setup setup
             truth_at(mapping.it, "detailed");
     }
     json_object_put(checks);
-    json_object_put(listing);
     assessments_free(&all);
     return entry;
-}
-
-static bool check_largest(const struct review *review, const struct model *model)
-{
-    if (!review->largest || varied_parameter(model, review->largest) >= 0)
-        return true;
-    const char *names[MOST_DIMENSIONS];
-    for (int i = 0; i < model->parameter_count; i++)
-        names[i] = model->parameters[i].name;
-    report_error(review->diagnostics, NOWHERE,
-                 "--largest takes the name of a parameter, and the model has no '%s'",
-                 review->largest);
-    suggest_name(review->diagnostics, review->largest, names, (size_t)model->parameter_count);
-    return false;
 }
 
 json_object *review_add_model(struct review *review, const struct setup *setups, size_t count)
@@ -196,7 +180,7 @@ json_object *review_add_model(struct review *review, const struct setup *setups,
     json_object *entry = json_report(model);
     tree_put(tree_at(review->tree, "models"), NULL, entry);
     tree_put_truth(entry, "after_lccp", false);
-    if (!check_largest(review, model))
+    if (review->largest && varied_parameter(model, review->largest, review->diagnostics) < 0)
         return entry;
     bool *is_detailed = allocate((size_t)model->mapping_count, sizeof *is_detailed);
     json_object *targets = tree_list(entry, "targets");

@@ -2,6 +2,7 @@
 #include "fuzz/harness.h"
 #include "report/diff.h"
 #include "review/changes.h"
+#include "review/saved.h"
 
 #include <stdlib.h>
 #include <string.h>

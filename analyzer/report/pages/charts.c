@@ -1,6 +1,8 @@
 #include "report/pages/charts.h"
 
+#include "report/pages/bars.h"
 #include "report/pages/plot.h"
+#include "report/pages/shown.h"
 
 #include <math.h>
 #include <string.h>

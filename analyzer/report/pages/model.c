@@ -1,7 +1,9 @@
 /* What does not depend on the target: LCCP, the dependences and the formulas. */
+#include "report/pages/bars.h"
 #include "report/pages/charts.h"
 #include "report/pages/pages.h"
 #include "report/pages/plot.h"
+#include "report/pages/shown.h"
 
 /* Two cells: how far it can be trusted, and the formula. */
 static void write_formula_cells(struct page *page, json_object *formula)

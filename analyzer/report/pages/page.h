@@ -54,15 +54,4 @@ void print_html(FILE *out, const char *text);
 /* From math.c: a formula or a set as pare writes it, in MathML pieces that lines can break at. */
 void print_math(FILE *out, const char *text);
 
-/* These give text that the arena owns; "?" where the tree has no such figure. */
-const char *shown_count(struct page *page, json_object *object, const char *path);
-const char *shown_bytes(struct page *page, json_object *object, const char *path);
-const char *shown_room(struct page *page, json_object *object, const char *path); /* rounds down */
-const char *shown_seconds(struct page *page, json_object *object, const char *path);
-const char *shown_vector(struct page *page, json_object *list);
-const char *shown_sizes(struct page *page, json_object *sizes);
-
-/* "gauss at N = 64, after LCCP" */
-const char *shown_model(struct page *page, json_object *model);
-
 #endif

@@ -1,7 +1,9 @@
 /* The index, and what every page starts and ends with. */
 #include "report/pages/pages.h"
 
+#include "report/pages/bars.h"
 #include "report/pages/plot.h"
+#include "report/pages/shown.h"
 
 #include <ctype.h>
 #include <stdlib.h>

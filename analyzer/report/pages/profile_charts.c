@@ -1,6 +1,7 @@
 #include "report/pages/charts.h"
 
 #include "report/pages/plot.h"
+#include "report/pages/shown.h"
 
 #include <math.h>
 #include <stdlib.h>

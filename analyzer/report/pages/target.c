@@ -1,6 +1,7 @@
 /* A target's page: the verdict, the mappings compared, and a closer look at the best. */
 #include "report/pages/charts.h"
 #include "report/pages/pages.h"
+#include "report/pages/shown.h"
 
 #include <string.h>
 

@@ -1,0 +1,36 @@
+#include "cli/checks.h"
+
+#include "base/files.h"
+
+#include <string.h>
+
+bool require_mappings(struct invocation *call)
+{
+    if (call->model->mapping_count > 0)
+        return true;
+    report_error(&call->diagnostics, (struct place){call->model->source, 0, 0},
+                 "the model has no mappings to %s", call->command->name);
+    report_remedy(&call->diagnostics,
+                  "add 'mappings:' with a name and a 'schedule:' for each computed variable");
+    return false;
+}
+
+bool check_output_spares(struct invocation *call, const char *output, const char *input)
+{
+    if (!is_same_file(output, input))
+        return true;
+    report_error(&call->diagnostics, NOWHERE, "-o would overwrite '%s', which this run reads",
+                 output);
+    report_remedy(&call->diagnostics, "choose another name");
+    return false;
+}
+
+bool check_names_differ(struct invocation *call, const struct target *earlier,
+                        const struct target *target)
+{
+    if (strcmp(earlier->name, target->name) != 0)
+        return true;
+    report_error(&call->diagnostics, (struct place){target->source, 0, 0},
+                 "two targets are called '%s': give each its own 'name'", target->name);
+    return false;
+}

@@ -1,0 +1,339 @@
+#include "report/budget.h"
+
+#include "report/comparison.h"
+#include "report/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_BUFFER_ROWS = 8,
+    MOST_CHANGE_ROWS = 4,
+    LONGEST_BUFFER_NAME = 60,
+    MOST_DIGITS = 12,
+};
+
+/* Texts for one printing, all freed at its end. */
+struct printer {
+    FILE *out;
+    isl_ctx *ctx;
+    struct arena arena;
+};
+
+/* These two take the value. */
+static const char *bytes_text(struct printer *printer, isl_val *bytes, enum rounding rounding)
+{
+    const char *text = arena_take(&printer->arena, text_bytes(bytes, rounding));
+    isl_val_free(bytes);
+    return text;
+}
+
+static const char *count_text(struct printer *printer, isl_val *count)
+{
+    const char *text = arena_take(&printer->arena, text_short_count(count, MOST_DIGITS));
+    isl_val_free(count);
+    return text;
+}
+
+static const char *needed(struct printer *printer, isl_val *bytes)
+{
+    return bytes_text(printer, isl_val_copy(bytes), ROUND_UP);
+}
+
+static const char *fixed_bytes(struct printer *printer, int64_t bytes, enum rounding rounding)
+{
+    return bytes_text(printer, isl_val_int_from_si(printer->ctx, bytes), rounding);
+}
+
+static const char *seconds_text(struct printer *printer, double seconds)
+{
+    return arena_take(&printer->arena, text_seconds(seconds));
+}
+
+/* "3 KiB", or "-3 KiB" for a shortfall. */
+static const char *headroom_text(struct printer *printer, const struct verdict *verdict,
+                                 const struct target *target)
+{
+    isl_val *amount = isl_val_abs(verdict_headroom(verdict, target));
+    return arena_format(&printer->arena, "%s%s", verdict->has_room ? "" : "-",
+                        bytes_text(printer, amount, verdict->has_room ? ROUND_DOWN : ROUND_UP));
+}
+
+static const char *frames_text(struct printer *printer, const struct wire_use *use)
+{
+    const char *text = count_text(printer, value_of_whole(printer->ctx, wire_frames(&use->totals)));
+    return use->is_exact || *text == '~' ? text : arena_format(&printer->arena, "~%s", text);
+}
+
+char *budget_shortfall(const struct fit *fit)
+{
+    struct printer printer = {.ctx = fit->setup.model->ctx};
+    const struct target *target = fit->setup.target;
+    const char *processors = "";
+    const char *memory = "";
+    if (!fit->verdict.has_processors)
+        processors = arena_format(&printer.arena, "%s processors, where %lld can be used",
+                                  count_text(&printer, isl_val_copy(fit->verdict.processors)),
+                                  (long long)setup_processors(&fit->setup));
+    if (!fit->verdict.has_room)
+        memory = arena_format(&printer.arena, "%s more than the %s available",
+                              headroom_text(&printer, &fit->verdict, target) + 1,
+                              fixed_bytes(&printer, target_available(target), ROUND_DOWN));
+    if (!fit->verdict.has_flash)
+        memory = arena_format(&printer.arena,
+                              "%s%s%s of flash for its constants, where there is %s", memory,
+                              *memory ? ", and " : "", needed(&printer, fit->verdict.flash_bytes),
+                              fixed_bytes(&printer, target->flash, ROUND_DOWN));
+    char *text =
+        format("it needs %s%s%s", processors, *processors && *memory ? ", and " : "", memory);
+    arena_free(&printer.arena);
+    return text;
+}
+
+static void add_summary_row(struct printer *printer, struct table *table,
+                            const struct assessment *one)
+{
+    const struct fit *fit = one->fit;
+    const struct wire_use *wire = &one->wire[DELIVERY_BROADCAST];
+    const char *row[] = {
+        fit->written->name,
+        assessment_passes(one) ? "fits"
+        : fit->verdict.fits    ? "TOO SLOW"
+                               : "DOES NOT FIT",
+        count_text(printer, isl_val_copy(fit->verdict.processors)),
+        needed(printer, one->peak_bytes),
+        needed(printer, fit->verdict.allocated_bytes),
+        headroom_text(printer, &fit->verdict, fit->setup.target),
+        one->has_wire[DELIVERY_BROADCAST] ? frames_text(printer, wire) : "-",
+        one->has_time ? seconds_text(printer, one->time.total) : "-",
+    };
+    table_add_row(table, row);
+}
+
+static void print_summary(struct printer *printer, const struct assessment *items, size_t count)
+{
+    const struct setup *setup = &items->fit->setup;
+    const struct target *target = setup->target;
+    comparison_print_heading(setup->model, printer->out);
+    fprintf(printer->out, "on %s: %lld processor%s with %s available%s, back end %s\n\n",
+            arena_take(&printer->arena, text_printable(target->name)),
+            (long long)target->processors, target->processors == 1 ? "" : "s",
+            fixed_bytes(printer, target_available(target), ROUND_DOWN),
+            target->processors == 1 ? "" : " each", backend_names[setup->backend]);
+    struct table table = {.alignment = "llrrrrrr"};
+    table_add_row(&table, (const char *[]){"mapping", "verdict", "processors", "peak", "allocated",
+                                           "headroom", "frames", "est. time"});
+    for (size_t i = 0; i < count; i++)
+        add_summary_row(printer, &table, &items[i]);
+    table_print(&table, 0, printer->out);
+    if (timing_lacks(target))
+        fprintf(printer->out, "An estimate of the time needs %s in the target.\n",
+                timing_lacks(target));
+}
+
+static void print_fold(struct printer *printer, const struct fit *fit)
+{
+    fprintf(printer->out, "  folded as %s",
+            arena_take(&printer->arena, folds_text(fit->setup.mapping)));
+    if (fit->folds.compared > 1)
+        fprintf(printer->out, ", the least memory of %s%d folds",
+                fit->folds.compared + fit->folds.given_up < fit->folds.listed ? "the likeliest "
+                                                                              : "",
+                fit->folds.compared);
+    if (fit->folds.given_up > 0)
+        fprintf(printer->out, " (%d took too much work to compare)", fit->folds.given_up);
+    fputc('\n', printer->out);
+}
+
+/* Takes the bytes. A row of none is left out. */
+static void add_memory_row(struct printer *printer, struct table *table, isl_val *bytes,
+                           const char *what)
+{
+    if (isl_val_is_zero(bytes) == isl_bool_false)
+        table_add_row(table, (const char *[]){needed(printer, bytes), what});
+    isl_val_free(bytes);
+}
+
+static void add_buffer_row(struct printer *printer, struct table *table,
+                           const struct buffer *buffer)
+{
+    bool is_long = strlen(buffer->name) > LONGEST_BUFFER_NAME;
+    const char *what = arena_format(&printer->arena, "%.*s%s", LONGEST_BUFFER_NAME, buffer->name,
+                                    is_long ? "..." : "");
+    if (isl_val_ne(buffer->bytes, buffer->added_bytes))
+        what = arena_format(&printer->arena, "%s (%s, in shared space)", what,
+                            needed(printer, buffer->bytes));
+    table_add_row(table, (const char *[]){needed(printer, buffer->added_bytes), what});
+}
+
+static void print_memory(struct printer *printer, const struct fit *fit)
+{
+    const struct plan *plan = fit->plan;
+    int shown = plan->buffer_count > MOST_BUFFER_ROWS ? MOST_BUFFER_ROWS - 1 : plan->buffer_count;
+    struct table table = {.alignment = "rl"};
+    isl_val *others = isl_val_copy(plan->buffer_bytes);
+    for (int i = 0; i < shown; i++) {
+        add_buffer_row(printer, &table, &plan->buffers[i]);
+        others = isl_val_sub(others, isl_val_copy(plan->buffers[i].added_bytes));
+    }
+    add_memory_row(printer, &table, others,
+                   arena_format(&printer->arena, "%d smaller buffers", plan->buffer_count - shown));
+    add_memory_row(printer, &table, plan_padding(plan), "(padding)");
+    if (fit->setup.target->flash == 0)
+        add_memory_row(printer, &table, isl_val_copy(plan->constant_bytes),
+                       "(constants, as the target has no flash)");
+    add_memory_row(printer, &table, isl_val_int_from_si(printer->ctx, fit->runtime.message_bytes),
+                   "(messages)");
+    add_memory_row(printer, &table, isl_val_int_from_si(printer->ctx, fit->runtime.state_bytes),
+                   "(runtime state)");
+    table_print(&table, 4, printer->out);
+    if (isl_val_is_pos(fit->verdict.flash_bytes) == isl_bool_true)
+        fprintf(printer->out, "  flash: %s of constants, in %s\n",
+                needed(printer, fit->verdict.flash_bytes),
+                fixed_bytes(printer, fit->setup.target->flash, ROUND_DOWN));
+}
+
+static void print_wire(struct printer *printer, const struct assessment *one,
+                       enum delivery delivery)
+{
+    const struct wire_use *use = &one->wire[delivery];
+    fprintf(printer->out,
+            "  %s: ", delivery == DELIVERY_BROADCAST ? "broadcast" : "point to point");
+    if (!one->has_wire[delivery]) {
+        fputs("not counted within the limits\n", printer->out);
+        return;
+    }
+    fprintf(printer->out, "%s of values in %s frames",
+            bytes_text(printer, wire_bytes(use), ROUND_UP), frames_text(printer, use));
+    if (use->totals.bus_seconds > 0)
+        fprintf(printer->out, ", %s on the bus", seconds_text(printer, use->totals.bus_seconds));
+    fputs(use->is_exact ? "\n" : " (frames estimated)\n", printer->out);
+}
+
+static void print_time(struct printer *printer, const struct assessment *one)
+{
+    const struct run_time *time = &one->time;
+    if (!one->has_time) {
+        fputs("  time: not estimated within the limits\n", printer->out);
+        return;
+    }
+    fprintf(printer->out, "  estimated time: %s, of which computing %s",
+            seconds_text(printer, time->total), seconds_text(printer, time->computing));
+    if (time->host_link > 0)
+        fprintf(printer->out, ", host link %s", seconds_text(printer, time->host_link));
+    if (one->fit->setup.target->bus.bit_rate > 0)
+        fprintf(printer->out, "; bus load %.0f%%%s\n", ceil(100 * assessment_bus_load(one)),
+                one->period > 0 ? " of the period" : "");
+    else
+        fputs("; the bus has no bit rate, and is left out\n", printer->out);
+    if (one->period > 0)
+        fprintf(printer->out, "  by this estimate it %s the period of %s, %s %s\n",
+                one->meets_period ? "meets" : "MISSES", seconds_text(printer, one->period),
+                one->meets_period ? "leaving" : "by",
+                seconds_text(printer, fabs(one->period - time->total)));
+}
+
+static void print_advice(struct printer *printer, const struct advice *advice,
+                         const struct target *target)
+{
+    if (advice->count == 0) {
+        fputs(advice->ruled_out ? "  no change of scheme, fold or results was found to fit\n" : "",
+              printer->out);
+        return;
+    }
+    bool helps = advice->changes[0].verdict.fits;
+    if (helps)
+        fputs("  each of these changes was planned, and fits:\n", printer->out);
+    else
+        fprintf(printer->out, "  no change that was tried fits; the nearest of %d planned:\n",
+                advice->count);
+    struct table table = {.alignment = "lrlrl"};
+    for (int i = 0; i < advice->count && i < MOST_CHANGE_ROWS; i++) {
+        const struct change *change = &advice->changes[i];
+        if (i == 0 || change->verdict.fits)
+            table_add_row(&table, (const char *[]){change->keys,
+                                                   needed(printer, change->verdict.allocated_bytes),
+                                                   "allocated",
+                                                   headroom_text(printer, &change->verdict, target),
+                                                   "headroom"});
+    }
+    table_print(&table, 4, printer->out);
+}
+
+static void print_evidence(FILE *out, const struct largest *largest, const char *name)
+{
+    if (largest->misses_through >= 0)
+        fprintf(out, "    planned: no %s%s up to %lld fits\n", largest->size < 0 ? "" : "larger ",
+                name, (long long)largest->misses_through);
+    if (largest->sampled > 0)
+        fprintf(out, "    only sampled: %d other size%s up to %lld did not fit\n", largest->sampled,
+                largest->sampled == 1 ? "" : "s", (long long)largest->sampled_through);
+    if (largest->ceiling >= 0)
+        fprintf(out, "    proven: no %s from %lld up %s\n", name, (long long)largest->ceiling,
+                largest->ceiling_is_assumed ? "meets 'assume'"
+                                            : "can fit, with any fold or layout");
+    if (largest->smaller_miss >= 0)
+        fprintf(out, "    not every smaller size fits: %s = %lld does not\n", name,
+                (long long)largest->smaller_miss);
+}
+
+static void print_largest(FILE *out, const struct largest *largest, const struct model *model)
+{
+    const char *name = model->parameters[largest->parameter].name;
+    const char *status = largest->is_proven ? "proven" : "found by search, not proven";
+    if (largest->outcome != OUTCOME_DONE)
+        status = "the search was cut short";
+    else if (largest->reaches_end)
+        status = "the search ends there; memory may set no limit";
+    if (largest->size < 0)
+        fprintf(out, "  largest %s that fits: none (%s)\n", name, status);
+    else
+        fprintf(out, "  largest %s that fits: %lld (%s)\n", name, (long long)largest->size, status);
+    print_evidence(out, largest, name);
+}
+
+static void print_details(struct printer *printer, const struct assessment *one)
+{
+    const struct fit *fit = one->fit;
+    const struct target *target = fit->setup.target;
+    fprintf(printer->out, "\n%s ", arena_take(&printer->arena, text_printable(fit->written->name)));
+    if (fit->verdict.fits)
+        fprintf(printer->out, "fits, with %s to spare\n",
+                headroom_text(printer, &fit->verdict, target));
+    else
+        fprintf(printer->out, "does not fit: %s\n",
+                arena_take(&printer->arena, budget_shortfall(fit)));
+    if (fit_was_folded(fit))
+        print_fold(printer, fit);
+    print_memory(printer, fit);
+    if (!one->peak_bytes)
+        fputs("  peak: not found within the limits; the verdict does not depend on it\n",
+              printer->out);
+    print_advice(printer, &one->advice, target);
+    if (fit->verdict.has_processors) {
+        print_wire(printer, one, DELIVERY_BROADCAST);
+        if (isl_val_cmp_si(fit->verdict.processors, 1) > 0)
+            print_wire(printer, one, DELIVERY_POINT_TO_POINT);
+        if (!timing_lacks(target))
+            print_time(printer, one);
+    }
+    if (one->has_largest)
+        print_largest(printer->out, &one->largest, fit->setup.model);
+}
+
+void budget_print(const struct assessments *assessments, FILE *out)
+{
+    const struct assessment *items = assessments->items;
+    for (size_t first = 0, end = 0; first < assessments->count; first = end) {
+        const struct setup *setup = &items[first].fit->setup;
+        while (end < assessments->count && items[end].fit->setup.target == setup->target)
+            end++;
+        struct printer printer = {.out = out, .ctx = setup->model->ctx};
+        fputs(first > 0 ? "\n\n" : "", out);
+        print_summary(&printer, items + first, end - first);
+        for (size_t i = first; i < end; i++)
+            print_details(&printer, &items[i]);
+        arena_free(&printer.arena);
+    }
+}
