@@ -12,8 +12,8 @@ from pathlib import Path
 
 import yaml
 
-ROOT = Path(__file__).resolve().parents[1]
-PARE = ROOT / "build" / "pare"
+from bench.timing import PARE, ROOT
+
 RUNS = 9
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import yaml
 
-ROOT = Path(__file__).resolve().parents[1]
-PARE = ROOT / "build" / "pare"
+from bench.timing import PARE, ROOT
+
 SIZE = 96
 # Large enough for every mapping to fit as it is written.
 TARGET = "{name: large, kind: cluster, processors: 4096, memory: 1024 GiB, reserved: 0}"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import yaml
 
-ROOT = Path(__file__).resolve().parents[1]
-PARE = ROOT / "build" / "pare"
+from bench.timing import PARE, ROOT
+
 RUNS = 3
 
 # A bundled model, its sizes, and a mapping of rows or points that is folded onto 1 and 2 ranks.

@@ -6,7 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const uint64_t ESTIMATE_WORK = 4000000;
+static const uint64_t EXACT_FRAMES_WORK = 3000000;
+static const uint64_t ESTIMATE_WORK = 20000000;
 static const uint64_t PEAK_WORK = 50000000;
 
 const char *timing_lacks(const struct target *target)
@@ -123,7 +124,9 @@ static uint64_t allowance(const struct fit *fit, enum part part, struct question
 {
     if (is_required(fit, part, questions))
         return 0;
-    return part == PART_PEAK ? PEAK_WORK : ESTIMATE_WORK;
+    if (part == PART_PEAK)
+        return PEAK_WORK;
+    return part == PART_COMPUTING ? ESTIMATE_WORK : EXACT_FRAMES_WORK;
 }
 
 static void report_stopped(const struct mapping *mapping, const char *what, enum outcome outcome,
@@ -165,7 +168,8 @@ static size_t run_parts(struct job *jobs, size_t count, const struct limits *lim
         read_part(&job, limits, diagnostics);
         free(job.answer);
         if (needs_estimate(&job))
-            jobs[left++] = (struct job){estimate_frames, job.context, job.item, .work = job.work};
+            jobs[left++] =
+                (struct job){estimate_frames, job.context, job.item, .work = ESTIMATE_WORK};
     }
     return left;
 }

@@ -11,6 +11,7 @@
 
 #include "budget/points.h"
 #include "count/count.h"
+#include "count/evaluator.h"
 #include "model/allocation.h"
 
 #include <isl/ilp.h>
@@ -74,8 +75,8 @@ double equation_cycles(const struct equation *equation, const struct costs *cost
 struct load {
     double each; /* cycles */
     double all;
-    isl_map *times;                 /* { [indices] -> [t] } */
-    isl_pw_qpolynomial_list *count; /* { [p, t] -> instances }, as a sum */
+    isl_map *times;          /* { [indices] -> [t] } */
+    struct evaluator *count; /* { [p, t] -> instances } */
 };
 
 struct workload {
@@ -90,8 +91,8 @@ static void locate_load(struct load *load, const struct plan *plan, const struct
     isl_map *writes = map_at_sizes(isl_map_copy(equation->writes), plan->model);
     isl_map *positions = isl_map_apply_range(
         isl_map_copy(writes), spacetime_productions(plan->spacetime, equation->variable));
-    load->count = count_images(isl_pw_qpolynomial_list_alloc(plan->model->ctx, 1),
-                               isl_map_reverse(positions));
+    load->count = evaluator_new(count_images(isl_pw_qpolynomial_list_alloc(plan->model->ctx, 1),
+                                             isl_map_reverse(positions)));
     load->times = isl_map_apply_range(
         writes, isl_map_copy(plan->spacetime->times[equation->variable->position]));
 }
@@ -109,7 +110,8 @@ static struct step_cycles step_cycles(const struct workload *work, isl_val_list 
                                                      isl_val_list_copy(time));
         double cycles = 0;
         for (int i = 0; i < work->plan->model->equation_count; i++)
-            cycles += work->loads[i].each * real_of(sum_value(work->loads[i].count, position));
+            cycles +=
+                work->loads[i].each * real_of(evaluator_value(work->loads[i].count, position));
         step.slowest = MAX(step.slowest, cycles);
         step.all += cycles;
         isl_val_list_free(position);
@@ -210,9 +212,9 @@ static struct computing in_parallel(struct workload *work)
         computing.is_sampled ? sample_steps(work, affordable) : walk_steps(work, times);
     isl_set_free(times);
     point_list_free(work->processors);
-    for (int i = 0; i < model->equation_count; i++) {
+    for (int i = model->equation_count; i-- > 0;) {
         isl_map_free(work->loads[i].times);
-        isl_pw_qpolynomial_list_free(work->loads[i].count);
+        evaluator_free(work->loads[i].count);
     }
     return computing;
 }

@@ -8,6 +8,7 @@
 #include "budget/frames.h"
 #include "budget/points.h"
 #include "count/count.h"
+#include "count/evaluator.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -238,12 +239,12 @@ static isl_pw_qpolynomial_list *message_bytes(const struct stream *stream)
 static size_t list_messages(const struct stream *stream, int number, struct message *messages)
 {
     struct point_list keys = point_list_of(isl_set_copy(stream->messages));
-    isl_pw_qpolynomial_list *bytes = message_bytes(stream);
+    struct evaluator *bytes = evaluator_new(message_bytes(stream));
     size_t count = MIN(keys.count, (size_t)stream->message_count);
     for (size_t i = 0; i < count; i++)
         messages[i] = (struct message){isl_val_list_copy(keys.items[i]), number,
-                                       real_of(sum_value(bytes, keys.items[i]))};
-    isl_pw_qpolynomial_list_free(bytes);
+                                       real_of(evaluator_value(bytes, keys.items[i]))};
+    evaluator_free(bytes);
     point_list_free(keys);
     return count;
 }

@@ -170,7 +170,8 @@ def test_a_host_link_and_repeated_broadcasts(pare, tmp_path):
     assert time["host_link_seconds"] == (direct["inputs"]["bytes"] + direct["results"]["bytes"]) / 2
 
 
-def test_frames_that_are_hard_to_count_are_estimated(released):
-    (entry,) = check(released, MODELS / "gauss.yaml", "epiphany", "--mapping", "wavefront")
+def test_frames_that_are_hard_to_count_are_estimated(released, tmp_path):
+    model = changed_model(tmp_path, "gauss", "wavefront", "grid: [3, 5], fold: [cyclic(2), cyclic]")
+    (entry,) = check(released, model, "epiphany", sizes={"N": 24})
     assert entry["traffic"]["point_to_point"]["exact"] is False
     assert entry["time_estimate"]["seconds"] > 0
