@@ -6,11 +6,10 @@ import os
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
 from support.fronts import bare_model, search
-from support.program import BUILDS, ENVIRONMENT, Program
+from support.program import BUILDS, ENVIRONMENT, Program, children
 
 
 @pytest.fixture(scope="module")
@@ -22,12 +21,6 @@ def arguments(tmp_path_factory):
 @pytest.fixture(scope="module")
 def whole(arguments):
     return search(Program(BUILDS["released"]), *arguments, "--jobs", 1)
-
-
-def children(pid):
-    with contextlib.suppress(OSError):
-        return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
-    return []
 
 
 def workers(process):

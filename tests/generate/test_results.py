@@ -6,7 +6,8 @@ import re
 import pytest
 from support.generated import Generated, bundled_mappings, statistics
 from support.program import MODELS
-from support.random_models import random_model, write_inputs
+from support.random_arithmetic import write_inputs
+from support.random_models import random_model
 from support.scope import SWEEP, seeds
 
 BACKENDS = ["bus", "mpi", "opencl"]

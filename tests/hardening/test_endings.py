@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support.program import ENVIRONMENT, MODELS
+from support.program import ENVIRONMENT, MODELS, children
 
 NEST = "void f(int n, float x[]) {\n#pragma scop\nfor (int i = 0; i < n; i++) x[i] *= 2;\n"
 NEST += "#pragma endscop\n}\n"
@@ -54,12 +54,6 @@ def write_earlier(pare, folder, command):
     else:
         (folder / "out").write_text("earlier")
     return contents(folder)
-
-
-def children(pid):
-    with contextlib.suppress(OSError):
-        return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
-    return []
 
 
 def session(leader):

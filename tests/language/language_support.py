@@ -2,7 +2,6 @@
 
 import itertools
 
-from support.cases import differences
 from support.generated import Generated
 from support.program import settings
 from support.targets import write_target
@@ -29,13 +28,6 @@ def evaluate(pare, path, inputs, sizes=None):
         for output in report["outputs"]
         for row in output["values"]
     }
-
-
-def figures(pare, path, *options):
-    """Those of the first mapping, on which analysis and enumeration must agree."""
-    simulated = pare.json("simulate", path, *options)
-    assert differences(pare.json("analyze", path, "--effort", 0, *options), simulated) == []
-    return simulated["mappings"][0]
 
 
 def assert_program_agrees(pare, path, mapping, backend="c", sizes=None, words=()):

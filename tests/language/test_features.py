@@ -3,7 +3,8 @@
 import subprocess
 
 import pytest
-from language_support import assert_program_agrees, evaluate, figures, refusal, table, write
+from language_support import assert_program_agrees, evaluate, refusal, table, write
+from support.cases import agreed_figures
 from support.generated import Generated
 from support.program import MODELS
 
@@ -74,7 +75,7 @@ mappings: {m: {schedule: {y[i,j]: [i,j]}, broadcast: lazy}}
         near = [p.get(("p", *at), 7) for at in [(i - 1, j), (i, j + 1), (2 * i, j)]]
         y["y", i, j] = near[0] + 3 * near[1] + 5 * near[2] + y.get(("y", i, j - 1), -1)
     assert evaluate(pare, path, {**p, ("edge",): 7}, {"H": height, "W": width}) == y
-    found = figures(pare, path, "--set", f"H={height}", "--set", f"W={width}")
+    found = agreed_figures(pare, path, "--set", f"H={height}", "--set", f"W={width}")
     emitted = {each["reference"]: each["emitted"] for each in found["dependences"]}
     assert len(emitted) == len(found["dependences"]) == 5
     assert emitted["p[i-1,j]"] == (height - 1) * width
@@ -195,7 +196,7 @@ def test_explore_writes_the_model_as_it_was(released, tmp_path, name):
     released.run("eval", path, "--template", "-o", inputs)
     results = [released.run("eval", each, "--inputs", inputs).stdout for each in (path, out)]
     assert results[0] == results[1]
-    figures(released, out)
+    agreed_figures(released, out)
 
 
 @pytest.mark.parametrize(

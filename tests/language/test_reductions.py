@@ -5,7 +5,8 @@ import math
 import random
 
 import pytest
-from language_support import assert_program_agrees, evaluate, figures, refusal, table, write
+from language_support import assert_program_agrees, evaluate, refusal, table, write
+from support.cases import agreed_figures
 from support.scope import seeds
 
 SEEDS = seeds(30)
@@ -67,7 +68,7 @@ def test_random_reductions(released, tmp_path, seed):
                     total = step(total, x["x", r, s] - i)
             expected["y", i] = total
         assert evaluate(released, path, x, {"N": size}) == expected
-    figures(released, path, "--set", "N=5")
+    agreed_figures(released, path, "--set", "N=5")
     if seed % 7 == 0:
         assert_program_agrees(released, path, "m", sizes={"N": 5})
 
@@ -118,7 +119,7 @@ mappings:
 
 
 def test_figures_are_those_of_the_file(pare, tmp_path):
-    found = figures(pare, write(tmp_path, PRODUCT))
+    found = agreed_figures(pare, write(tmp_path, PRODUCT))
     assert [(d["equation"], d["reference"], d["emitted"]) for d in found["dependences"]] == [
         (1, "A[j,i]", 9),
         (2, "A[i,k]", 9),
@@ -133,7 +134,7 @@ def test_a_key_for_the_result_alone(pare, tmp_path):
     text = PRODUCT.replace("C[i,j,k]: [i+j+k]", "C[i,j]: [0]").replace(
         "C[i,j,k]: [k]", "C[i,j]: [i]"
     )
-    found = figures(pare, write(tmp_path, text))
+    found = agreed_figures(pare, write(tmp_path, text))
     assert (found["steps"], found["broadcasts"]) == (3 + 5, 6)
 
 

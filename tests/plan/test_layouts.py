@@ -4,25 +4,24 @@ import math
 from pathlib import Path
 
 import pytest
-import yaml
+from support.generated import document
 from support.program import MODELS, settings
 from support.random_models import random_model
 from support.scope import seeds
-from support.targets import write_target
+from support.targets import write_target, write_vast_target
 
 OWN_MODELS = Path(__file__).parent / "models"
 
 
 def check(pare, folder, model, *choices):
-    """For a target so large that nothing is folded."""
-    target = write_target(folder, processors=100000, memory="1 GiB")
+    target = write_vast_target(folder)
     return pare.json("check", model, "--target", target, "--backend", "c", *choices)["mappings"]
 
 
 def test_bundled_mappings_come_near_their_peaks(released, tmp_path):
     ratios = []
     for path in sorted(MODELS.glob("*.yaml")):
-        model = yaml.load(path.read_text(), yaml.BaseLoader)
+        model = document(path)
         sizes = settings(dict.fromkeys(model["parameters"], 96))
         for name, mapping in model.get("mappings", {}).items():
             if "grid" in mapping or "allocation" not in mapping:

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support.generated import Generated, bundled_mappings, statistics
+from support.generated import Generated, bundled_mappings, document, statistics
 from support.program import MODELS
-from support.random_models import random_model, write_inputs
+from support.random_arithmetic import write_inputs
+from support.random_models import random_model
 from support.scope import SWEEP, seeds
-from support.targets import write_target
+from support.targets import write_target, write_vast_target
 
 OWN_MODELS = Path(__file__).parent / "models"
 # ASan cannot see an index that strays from one buffer into the next, but the bounds check can.
@@ -20,9 +21,8 @@ SEEDS = seeds(10, sweep=300)
 
 
 def generate(pare, folder, model, mapping, sizes=None):
-    """For a target so large that nothing is folded."""
     folder.mkdir(exist_ok=True)
-    target = write_target(folder, processors=100000, memory="1 GiB")
+    target = write_vast_target(folder)
     return Generated(pare, folder, model, mapping, "c", sizes, target)
 
 
@@ -46,7 +46,7 @@ def known_cases():
         for sizes in all_sizes if SWEEP else [all_sizes[number % len(all_sizes)]]:
             yield model, mapping, sizes
     for model in sorted(OWN_MODELS.glob("*.yaml")):
-        for mapping in yaml.load(model.read_text(), yaml.BaseLoader)["mappings"]:
+        for mapping in document(model)["mappings"]:
             yield model, mapping, {}
     # Large enough for loops that are cut into runs, and for packed rows.
     yield MODELS / "jacobi.yaml", "sweeps-on-3", {"N": 61, "T": 45}

@@ -1,7 +1,7 @@
 """The definitions of docs/sharing.md, on models small enough to count by hand."""
 
 import pytest
-from support.cases import differences
+from support.cases import agreed_figures
 from support.targets import check, write_target
 
 # Processor [i, k] reads u[j] at time j + 1 + i + k, and [0, 0] computes it at time j.
@@ -35,12 +35,6 @@ def written(folder, *changes, more=""):
     return path
 
 
-def figures(pare, path):
-    analyzed = pare.json("analyze", path, "--effort", 0)
-    assert differences(analyzed, pare.json("simulate", path)) == []
-    return analyzed["mappings"][0]
-
-
 def traffic(found):
     return found["broadcasts"], found["unicasts"], found["input_broadcasts"]
 
@@ -57,7 +51,7 @@ def traffic(found):
     ],
 )
 def test_schemes(pare, tmp_path, scheme, hops, peak, emitter_peak, kind):
-    found = figures(pare, written(tmp_path, more=f"    broadcast: {{u: {scheme}}}\n"))
+    found = agreed_figures(pare, written(tmp_path, more=f"    broadcast: {{u: {scheme}}}\n"))
     assert traffic(found) == (8 * hops, 8 * 8, 8)
     read = found["dependences"][1]
     assert (read["peak"], read["emitter_peak"], read["kind"]["name"]) == (peak, emitter_peak, kind)
@@ -65,7 +59,7 @@ def test_schemes(pare, tmp_path, scheme, hops, peak, emitter_peak, kind):
 
 def test_an_input_is_handed_on_after_its_first_hop(pare, tmp_path):
     path = written(tmp_path, ("u[j] + i", "x[j] + i"), more="    broadcast: pipeline\n")
-    assert traffic(figures(pare, path)) == (8 * 4, 8 * 8, 8)
+    assert traffic(agreed_figures(pare, path)) == (8 * 4, 8 * 8, 8)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +71,7 @@ def test_an_input_is_handed_on_after_its_first_hop(pare, tmp_path):
     ],
 )
 def test_replication(pare, tmp_path, vector, grid, copies, others, kind):
-    found = figures(pare, written(tmp_path, ("[0, 0]", vector), more=grid))
+    found = agreed_figures(pare, written(tmp_path, ("[0, 0]", vector), more=grid))
     assert traffic(found) == (8 * bool(others), 8 * others, 8)
     assert found["computations"] == 8 * copies + 8 * 9
     assert found["dependences"][1]["kind"]["name"] == kind
@@ -87,20 +81,22 @@ def test_replication(pare, tmp_path, vector, grid, copies, others, kind):
     ("owner", "processors", "sent", "held"), [("[0, 0]", 9, 0, 8), ("[7, 7]", 10, 8, 8)]
 )
 def test_an_owner_emits_its_input(pare, tmp_path, owner, processors, sent, held):
-    found = figures(pare, written(tmp_path, more=f"      x[j]: {owner}\n    broadcast: lazy\n"))
+    found = agreed_figures(
+        pare, written(tmp_path, more=f"      x[j]: {owner}\n    broadcast: lazy\n")
+    )
     assert found["processors"] == processors
     assert traffic(found) == (8 + sent, 64 + sent, 0)
     assert found["dependences"][0]["emitter_peak"] == held
 
 
 def test_a_constant_is_neither_held_nor_sent(pare, tmp_path):
-    found = figures(pare, written(tmp_path, more="constants: [x]\n"))
+    found = agreed_figures(pare, written(tmp_path, more="constants: [x]\n"))
     assert found["variables"]["x"]["peak"] == found["input_broadcasts"] == 0
     assert found["dependences"][0]["emitted"] == 8
 
 
 def test_a_state_is_kept_although_results_are_sent(pare, tmp_path):
-    found = figures(pare, written(tmp_path, more="state: {x: u}\n"))
+    found = agreed_figures(pare, written(tmp_path, more="state: {x: u}\n"))
     assert traffic(found) == (8, 64, 0)
     assert found["variables"]["u"]["peak"] == 8
     assert found["peak_bytes"] == 8 * 8  # each u[j] takes the place of an x[j]
@@ -148,7 +144,7 @@ def test_a_model_is_written_back_with_its_meaning(pare, tmp_path):
 )
 def test_check_folds_for_processors_that_no_plain_key_names(pare, tmp_path, change, more):
     path = written(tmp_path, change, more=more)
-    assert figures(pare, path)["processors"] > 10
+    assert agreed_figures(pare, path)["processors"] > 10
     (entry,) = check(pare, path, write_target(tmp_path, processors=10), status=0)
     assert entry["folded"] and entry["processors"] <= 10
 
@@ -157,7 +153,7 @@ def test_check_folds_for_processors_that_no_plain_key_names(pare, tmp_path, chan
 def test_check_counts_the_bytes_of_the_figures(pare, tmp_path, scheme):
     more = f"    broadcast: {scheme}\n"
     path = written(tmp_path, ("[0, 0]", '["*", 0]'), ("u[j] + i", "u[j] + x[j]"), more=more)
-    found = figures(pare, path)
+    found = agreed_figures(pare, path)
     (entry,) = check(pare, path, write_target(tmp_path, processors=9))
     once, each = entry["traffic"]["broadcast"], entry["traffic"]["point_to_point"]
     counted = once["values"]["bytes"], each["values"]["bytes"], once["inputs"]["bytes"]

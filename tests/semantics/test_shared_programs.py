@@ -3,7 +3,8 @@
 import pytest
 from support.generated import Generated, statistics
 from support.program import settings
-from support.random_models import SHARING, random_model, write_inputs
+from support.random_arithmetic import write_inputs
+from support.random_models import SHARING, random_model
 from support.scope import SWEEP, seeds
 from support.targets import check, write_target
 

@@ -7,7 +7,8 @@ import pytest
 import yaml
 from support import oracle, oracle_arithmetic
 from support.program import MODELS, settings
-from support.random_models import random_model, write_inputs
+from support.random_arithmetic import write_inputs
+from support.random_models import random_model
 from support.scope import seeds
 
 SEEDS = seeds(60)

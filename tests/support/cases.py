@@ -46,3 +46,10 @@ def label(entry, position):
     if isinstance(entry, dict) and "reference" in entry:
         return f"{entry.get('equation')}:{entry['reference']}"
     return entry.get("name", position) if isinstance(entry, dict) else position
+
+
+def agreed_figures(pare, path, *options):
+    """Those of the first mapping, on which analysis and enumeration must agree."""
+    analyzed = pare.json("analyze", path, "--effort", 0, *options)
+    assert differences(analyzed, pare.json("simulate", path, *options)) == []
+    return analyzed["mappings"][0]

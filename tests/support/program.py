@@ -1,5 +1,6 @@
 """Runs pare as a user does."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -40,3 +41,9 @@ class Program:
 def settings(sizes):
     """The options that choose these sizes."""
     return [word for name, size in sizes.items() for word in ("--set", f"{name}={size}")]
+
+
+def children(pid):
+    with contextlib.suppress(OSError):
+        return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
+    return []

@@ -15,10 +15,8 @@ from pathlib import Path
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])
 
-from support.random_arithmetic import FLOAT_TYPES, INTEGER_TYPES, right_side, write_inputs
+from support.random_arithmetic import FLOAT_TYPES, INTEGER_TYPES, right_side
 from support.terms import Call, Condition, Domain, Term, at_most, call, conjunction, strongest, term
-
-__all__ = ["SHARING", "RandomModel", "random_model", "write_inputs"]
 
 SHARING = ("replication", "pipeline", "owners", "state", "constants")
 MOST_EQUATIONS = 5

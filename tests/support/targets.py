@@ -25,3 +25,8 @@ def changed_model(folder, name, mapping, keys):
     path = folder / "changed.yaml"
     path.write_text(yaml.safe_dump(model, sort_keys=False))
     return path
+
+
+def write_vast_target(folder):
+    """So large that nothing is folded."""
+    return write_target(folder, processors=100000)

@@ -4,7 +4,8 @@ import pytest
 from support.cases import differences
 from support.generated import Generated
 from support.program import settings
-from support.random_models import SHARING, random_model, write_inputs
+from support.random_arithmetic import write_inputs
+from support.random_models import SHARING, random_model
 from support.scope import seeds
 
 FIRST = 100_000  # past the seeds of the other tests
