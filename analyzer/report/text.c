@@ -39,20 +39,22 @@ char *text_short_count(isl_val *count, int most_digits)
 {
     if (!count)
         return format("?");
-    char *digits = checked(isl_val_to_str(count));
+    char *plain = checked(isl_val_to_str(count));
+    const char *sign = *plain == '-' ? "-" : "";
+    char *digits = plain + strlen(sign);
     int exponent = (int)strlen(digits) - 1;
     if (exponent < most_digits) {
-        free(digits);
+        free(plain);
         return text_count(count);
     }
     digits[4] = '\0';
     long leading = (strtol(digits, NULL, 10) + 5) / 10;
-    free(digits);
+    free(plain);
     if (leading == 1000) {
         leading = 100;
         exponent++;
     }
-    return format("~%ld.%02lde%d", leading / 100, leading % 100, exponent);
+    return format("~%s%ld.%02lde%d", sign, leading / 100, leading % 100, exponent);
 }
 
 /* An amount that is not whole, to three or four significant digits. */

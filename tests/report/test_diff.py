@@ -110,3 +110,11 @@ def test_the_manuals_job(released, tmp_path):
     design.write_text(design.read_text().replace("N: 20", "N: 21"))
     assert shell(job) == 1
     assert "WORSE" in (tmp_path / "comment.md").read_text()
+
+
+def test_a_long_negative_size_is_rounded_like_a_positive_one(pare, tmp_path):
+    def resize(report):
+        report["models"][0]["parameters"] = {"M": 1236 * 10**14, "N": -1236 * 10**14}
+
+    text = pare.run("diff", EXAMPLE, edited(tmp_path, "new.json", resize)).stdout
+    assert "M = ~1.24e17, N = ~-1.24e17" in text
