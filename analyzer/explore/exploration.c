@@ -5,7 +5,6 @@
 #include "model/snippet.h"
 #include "model/write.h"
 
-#include <json-c/json.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -245,17 +244,6 @@ struct excess point_excess(const struct problem *problem, const struct point *po
     return worst;
 }
 
-/* A text in JSON's quotes is also one in YAML. */
-static void print_name(FILE *out, const char *name)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
-    json_object *text = json_object_new_string(name);
-    bool is_plain = name[strspn(name, plain)] == '\0' && name[0] != '-';
-    fprintf(out, "  %s:\n",
-            is_plain ? name : json_object_to_json_string_ext(text, JSON_C_TO_STRING_NOSLASHESCAPE));
-    json_object_put(text);
-}
-
 char *exploration_model(const struct exploration *exploration)
 {
     struct memo memo;
@@ -263,9 +251,7 @@ char *exploration_model(const struct exploration *exploration)
     char *equations = model_write(exploration->problem.setup.model, NULL, 0);
     fprintf(out, "%smappings:\n", equations);
     free(equations);
-    for (size_t i = 0; i < exploration->front_count; i++) {
-        print_name(out, exploration->front[i].name);
-        print_indented(exploration->front[i].yaml, 4, out);
-    }
+    for (size_t i = 0; i < exploration->front_count; i++)
+        print_named_mapping(exploration->front[i].name, exploration->front[i].yaml, out);
     return memo_close(&memo);
 }

@@ -13,7 +13,7 @@ struct point {
     /* For people. The first two are about the variable with most work. */
     char *schedule;   /* "A[i,j,k]: [i+j+k]" */
     char *allocation; /* "[i, j] on 2x2 block, cyclic", or "" for one processor */
-    char *schemes;    /* "lazy, A eager; send" */
+    char *schemes;    /* "x,A lazy; send" */
 
     bool fits;
     isl_val *processors;

@@ -2,6 +2,8 @@
 
 #include "model/write.h"
 
+#include <ctype.h>
+#include <json-c/json.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,4 +34,17 @@ void print_indented(const char *yaml, int indent, FILE *out)
 {
     for (const char *end; (end = strchr(yaml, '\n')); yaml = end + 1)
         fprintf(out, "%*s%.*s\n", indent, "", (int)(end - yaml), yaml);
+}
+
+void print_named_mapping(const char *name, const char *yaml, FILE *out)
+{
+    bool is_plain = isalnum((unsigned char)*name);
+    for (const char *letter = name; *letter; letter++)
+        is_plain &= isalnum((unsigned char)*letter) || strchr("-_.", *letter);
+    json_object *quoted = checked(json_object_new_string(name)); /* YAML reads JSON's strings */
+    fprintf(out, "  %s:\n",
+            is_plain ? name
+                     : json_object_to_json_string_ext(quoted, JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_object_put(quoted);
+    print_indented(yaml, 4, out);
 }

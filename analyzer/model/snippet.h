@@ -13,4 +13,7 @@ char *mapping_yaml(const struct model *model, const struct mapping *mapping);
 /* Prints such a text, `indent` spaces in. */
 void print_indented(const char *yaml, int indent, FILE *out);
 
+/* The same below a name, as it stands under `mappings:`. */
+void print_named_mapping(const char *name, const char *yaml, FILE *out);
+
 #endif

@@ -11,7 +11,6 @@
 #include "review/growth.h"
 #include "review/profile.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <sha2.h>
 #include <stdlib.h>
@@ -38,21 +37,6 @@ void review_add_input(struct review *review, const char *role, const struct sour
     tree_put_text(entry, "role", role);
     tree_put_text(entry, "file", basename(source->path)); /* the folder differs between machines */
     tree_put_text(entry, "sha256", hash);
-}
-
-char *named_yaml(const char *name, const char *keys)
-{
-    bool is_plain = isalnum((unsigned char)*name);
-    for (const char *letter = name; *letter; letter++)
-        is_plain &= isalnum((unsigned char)*letter) || strchr("-_.", *letter);
-    json_object *quoted = checked(json_object_new_string(name)); /* YAML reads JSON's strings */
-    struct memo memo;
-    fprintf(memo_open(&memo), "  %s:\n",
-            is_plain ? name
-                     : json_object_to_json_string_ext(quoted, JSON_C_TO_STRING_NOSLASHESCAPE));
-    print_indented(keys, 4, memo.out);
-    json_object_put(quoted);
-    return memo_close(&memo);
 }
 
 /* What is not known counts as worst. */
@@ -122,7 +106,9 @@ static void complete_entry(const struct review *review, json_object *entry,
     tree_put(entry, "traffic_bytes", json_object_get(bytes));
     tree_put_truth(entry, "on_front", is_on_front(all, one));
     char *keys = mapping_yaml(fit->setup.model, fit->setup.mapping);
-    char *yaml = named_yaml(fit->written->name, keys);
+    struct memo memo;
+    print_named_mapping(fit->written->name, keys, memo_open(&memo));
+    char *yaml = memo_close(&memo);
     tree_put_text(entry, "yaml", yaml);
     free(yaml);
     free(keys);

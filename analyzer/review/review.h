@@ -38,7 +38,4 @@ void review_add_searches(struct review *review, json_object *result, const char 
 void review_add_dependences(json_object *entry, const struct model *model, const bool *is_chosen,
                             const struct limits *limits);
 
-/* A mapping's name and keys, to paste under `mappings:`. The caller frees it. */
-char *named_yaml(const char *name, const char *keys);
-
 #endif

@@ -1,4 +1,5 @@
 /* A search's result holds its model and its target. Its figures are found again, not trusted. */
+#include "model/snippet.h"
 #include "review/review.h"
 
 #include <stdlib.h>
@@ -6,9 +7,7 @@
 
 static void print_point(json_object *point, FILE *out)
 {
-    char *yaml = named_yaml(text_at(point, "name"), text_at(point, "yaml"));
-    fputs(yaml, out);
-    free(yaml);
+    print_named_mapping(text_at(point, "name"), text_at(point, "yaml"), out);
 }
 
 /* The model with the front as its mappings, or else the nearest miss. */

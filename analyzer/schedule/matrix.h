@@ -2,7 +2,7 @@
 #ifndef PARE_SCHEDULE_MATRIX_H
 #define PARE_SCHEDULE_MATRIX_H
 
-#include "simulate/tuples.h"
+#include "base/tuples.h"
 
 #include <isl/mat.h>
 

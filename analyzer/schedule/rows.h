@@ -6,8 +6,8 @@
 #ifndef PARE_SCHEDULE_ROWS_H
 #define PARE_SCHEDULE_ROWS_H
 
+#include "base/tuples.h"
 #include "model/model.h"
-#include "simulate/tuples.h"
 
 #include <isl/aff.h>
 

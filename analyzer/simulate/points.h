@@ -2,8 +2,8 @@
 #ifndef PARE_SIMULATE_POINTS_H
 #define PARE_SIMULATE_POINTS_H
 
+#include "base/tuples.h"
 #include "model/model.h"
-#include "simulate/tuples.h"
 
 /* Gives their number, or soon gives `most` + 1 if there are more than `most`. */
 size_t points_count(__isl_keep isl_set *set, const struct model *model, size_t most);

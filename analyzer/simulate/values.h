@@ -5,8 +5,8 @@
 #ifndef PARE_SIMULATE_VALUES_H
 #define PARE_SIMULATE_VALUES_H
 
+#include "base/tuples.h"
 #include "model/model.h"
-#include "simulate/tuples.h"
 
 enum {
     MOST_VALUES = 5000000,

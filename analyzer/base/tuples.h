@@ -1,6 +1,6 @@
 /* A list of integer vectors of one length, such as elements, times or processors. */
-#ifndef PARE_SIMULATE_TUPLES_H
-#define PARE_SIMULATE_TUPLES_H
+#ifndef PARE_BASE_TUPLES_H
+#define PARE_BASE_TUPLES_H
 
 #include <stdbool.h>
 #include <stddef.h>
