@@ -233,8 +233,9 @@ static void add_model(struct loading *loading, const struct mention *mention)
     const struct source *sources[VARIANT_COUNT] = {NULL};
     if (model->fixed_count == 0)
         choose_sources(loading, model, sources);
-    const char **settings = arena_allocate(
-        &loading->arena, (size_t)choices.setting_count + MOST_DIMENSIONS, sizeof *settings);
+    int most_settings = choices.setting_count + loading->cases->study->sweep_count;
+    const char **settings =
+        arena_allocate(&loading->arena, (size_t)most_settings, sizeof *settings);
     for (int i = 0; i < choices.setting_count; i++)
         settings[i] = choices.settings[i];
     choices.settings = settings;

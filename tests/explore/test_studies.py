@@ -125,3 +125,15 @@ def test_a_mistake_is_located(pare, study, text, place, message):
 def test_too_many_sizes_are_refused_at_once(pare, study):
     path = study(START + "sizes: {N: {from: 3, to: 9000000000000000000}}")
     assert "limit of 1000" in pare.run("explore", path, status=3).stderr
+
+
+def test_a_study_may_give_more_sizes_than_a_model_has_parameters(pare, tmp_path, study):
+    fixed = {f"F{number}": 1 for number in range(32)}
+    parameters = {f"P{number}": 1 for number in range(8)}
+    model = {"parameters": parameters, "fixed": fixed, "outputs": ["y"]}
+    model["equations"] = ["y[i] = F31 for 0 <= i < P7"]
+    write_text(tmp_path, "many.yaml", yaml.safe_dump(model))
+    keys = {"models": ["many.yaml"], "targets": ["can"], "effort": 0.002, "lccp": "off"}
+    keys["sizes"] = dict.fromkeys(fixed | parameters, 2)
+    (found,) = pare.json("explore", study(yaml.safe_dump(keys)))["searches"]
+    assert found["fixed"] | found["parameters"] == keys["sizes"]
