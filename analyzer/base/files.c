@@ -148,6 +148,12 @@ bool file_write(const char *path, const char *bytes, size_t length, struct diagn
     return done;
 }
 
+bool is_regular_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool is_same_file(const char *path, const char *other)
 {
     struct stat a;

@@ -32,6 +32,8 @@ struct temporary_name {
 
 struct temporary_name temporary_name(void);
 
+bool is_regular_file(const char *path);
+
 /* Whether both name one regular file. Either may be NULL. */
 bool is_same_file(const char *path, const char *other);
 

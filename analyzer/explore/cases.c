@@ -43,7 +43,7 @@ static struct target *load_target(struct loading *loading, const struct mention 
 {
     const char *names[MOST_CASES];
     size_t count = 0;
-    if (mention->place.source && !is_same_file(mention->name, mention->name) &&
+    if (mention->place.source && !is_regular_file(mention->name) &&
         !is_shipped(mention->name, names, &count, &loading->arena)) {
         report_error(loading->diagnostics, mention->place, "there is no target '%s'",
                      mention->name);
@@ -151,15 +151,6 @@ static void add_cases(struct loading *loading, const struct source *const *sourc
     }
 }
 
-static bool has_parameter(const struct model *model, const char *name)
-{
-    for (int i = 0; model_size(model, i); i++) {
-        if (strcmp(model_size(model, i)->name, name) == 0)
-            return true;
-    }
-    return false;
-}
-
 static bool is_set(const struct model_choices *choices, const char *name)
 {
     for (int i = 0; i < choices->setting_count; i++) {
@@ -199,8 +190,8 @@ static void sweep(struct loading *loading, const struct model *model,
     const struct study *study = loading->cases->study;
     for (; next < study->sweep_count; next++) {
         const char *name = study->sweeps[next].parameter->text;
-        loading->is_swept[next] |= has_parameter(model, name);
-        if (has_parameter(model, name) && !is_set(loading->choices, name))
+        loading->is_swept[next] |= is_size(model, name);
+        if (is_size(model, name) && !is_set(loading->choices, name))
             break;
     }
     if (next == study->sweep_count) {

@@ -31,7 +31,7 @@ struct wishes {
     struct coefficient_range coefficients;
     struct numbers tile_sizes;
     struct numbers folds;   /* each as a fold's `cycle_block` */
-    struct numbers schemes; /* positions in `scheme_kinds` */
+    struct numbers schemes; /* positions in `scheme_kind_names` */
     bool ignores[OBJECTIVE_COUNT];
     struct scores most;       /* 0 for no limit */
     int64_t most_processors;  /* 0 for no limit */

@@ -1,7 +1,7 @@
 #include "explore/trace.h"
 
+#include "base/integers.h"
 #include "model/allocation.h"
-#include "simulate/indices.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -98,9 +98,6 @@ bool check_title(struct loader *loader, const struct node *node);
 bool read_parameters(struct loader *loader, const struct node *root,
                      const struct model_choices *choices);
 
-/* Whether a name is a parameter's, or stands under `fixed`. */
-bool is_size(const struct model *model, const char *name);
-
 /* Reads a whole number, or an index expression of fixed values. */
 bool read_fixed_number(struct loader *loader, const struct node *node, const char *what,
                        int64_t *value);

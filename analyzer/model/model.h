@@ -193,6 +193,9 @@ struct parameter *model_size(const struct model *model, int nth);
 int parameter_position(const struct model *model, const char *name);
 const struct parameter *find_fixed(const struct model *model, const char *name);
 
+/* Whether a name is a parameter's, or stands under `fixed`. */
+bool is_size(const struct model *model, const char *name);
+
 /* { Y[element] }: what one of the `references` reads */
 __isl_give isl_set *emission_set(const struct dependence *reference);
 

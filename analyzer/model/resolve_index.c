@@ -1,4 +1,5 @@
 /* Index expressions and conditions, which must be quasi-affine. Constants are worked out. */
+#include "base/integers.h"
 #include "model/operators.h"
 #include "model/resolve.h"
 
@@ -45,11 +46,6 @@ static bool is_constant(struct term term)
     return term.expr->kind == EXPR_INTEGER;
 }
 
-static int64_t floor_divide(int64_t a, int64_t b)
-{
-    return a / b - (a % b < 0);
-}
-
 static int64_t work_out(enum expr_kind kind, int64_t a, int64_t b)
 {
     switch (kind) {
@@ -64,7 +60,7 @@ static int64_t work_out(enum expr_kind kind, int64_t a, int64_t b)
     case EXPR_CEIL_DIV:
         return -floor_divide(-a, b);
     case EXPR_MOD:
-        return a - b * floor_divide(a, b);
+        return floor_modulo(a, b);
     case EXPR_MIN:
         return a < b ? a : b;
     default:

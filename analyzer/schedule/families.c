@@ -13,7 +13,7 @@ int families_list(const struct model *model, struct family **families)
 {
     struct row_form form = row_form_of(model);
     int rank = form.stride - form.first_subscript;
-    struct family *all = allocate((size_t)rank + SEED_COUNT + 5, sizeof *all);
+    struct family *all = allocate((size_t)rank + SEED_COUNT + FAMILY_KIND_COUNT, sizeof *all);
     int count = 0;
     all[count++] = (struct family){FAMILY_FASTEST, 0};
     for (int i = 0; i < rank; i++)

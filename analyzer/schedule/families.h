@@ -17,6 +17,10 @@ enum family_kind {
     FAMILY_SEEDS,
 };
 
+enum {
+    FAMILY_KIND_COUNT = FAMILY_SEEDS + 1
+};
+
 struct family {
     enum family_kind kind;
     int choice; /* of the outer loop, or of the seed */

@@ -1,5 +1,7 @@
 #include "simulate/indices.h"
 
+#include "base/integers.h"
+
 #include <stdlib.h>
 
 struct scope {
@@ -7,17 +9,6 @@ struct scope {
     const int64_t *indices;
     const struct expr *overflow; /* the first node whose value did not fit */
 };
-
-int64_t floor_divide(int64_t dividend, int64_t divisor)
-{
-    return dividend / divisor - (dividend % divisor < 0);
-}
-
-int64_t floor_modulo(int64_t dividend, int64_t divisor)
-{
-    int64_t remainder = dividend % divisor;
-    return remainder < 0 ? remainder + divisor : remainder;
-}
 
 /* Gives false if the result does not fit. */
 static bool operate(enum expr_kind kind, int64_t a, int64_t b, int64_t *result)

@@ -4,10 +4,6 @@
 
 #include "model/model.h"
 
-/* The divisor is positive. */
-int64_t floor_divide(int64_t dividend, int64_t divisor);
-int64_t floor_modulo(int64_t dividend, int64_t divisor);
-
 /* Evaluates `count` expressions. Gives false after a message if a step does not fit in 64 bits. */
 bool indices_evaluate(struct expr *const *exprs, int count, const int64_t *indices,
                       const struct model *model, int64_t *results, struct diagnostics *diagnostics);

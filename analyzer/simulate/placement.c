@@ -1,5 +1,6 @@
 #include "simulate/placement.h"
 
+#include "base/integers.h"
 #include "model/allocation.h"
 #include "simulate/indices.h"
 #include "simulate/points.h"

@@ -110,7 +110,7 @@ static bool prefer(isl_set **sizes, isl_set *wanted)
 
 /* Whether some loop runs only if the parameter is large enough. One that runs at 0 lowers `*least`.
  */
-static bool is_size(const struct nest *nest, int position, long *least)
+static bool can_be_size(const struct nest *nest, int position, long *least)
 {
     bool found = false;
     for (const struct loop *loop = nest->root.next; loop; loop = loop->next) {
@@ -138,7 +138,7 @@ static void assume_sizes(struct nest *nest, struct symbol *const *symbols)
             isl_set_union(busy, sizes_of(nest, isl_set_copy(nest->statements[i].instances))));
     for (int i = 0; i < nest->parameter_count; i++) {
         long least = 1;
-        if (is_size(nest, i, &least)) {
+        if (can_be_size(nest, i, &least)) {
             nest->assumptions = at_least(nest->assumptions, i, least);
             if (find_bound(busy, i, true, &least))
                 nest->assumptions = at_least(nest->assumptions, i, least);

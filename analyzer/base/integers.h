@@ -1,0 +1,18 @@
+/* Division that rounds down, where C's rounds towards zero. The divisor is positive. */
+#ifndef PARE_BASE_INTEGERS_H
+#define PARE_BASE_INTEGERS_H
+
+#include <stdint.h>
+
+static inline int64_t floor_divide(int64_t dividend, int64_t divisor)
+{
+    return dividend / divisor - (dividend % divisor < 0);
+}
+
+static inline int64_t floor_modulo(int64_t dividend, int64_t divisor)
+{
+    int64_t remainder = dividend % divisor;
+    return remainder < 0 ? remainder + divisor : remainder;
+}
+
+#endif
