@@ -90,6 +90,10 @@ static struct scheme read_scheme(struct loader *loader, const struct node *node,
                      "%s needs a schedule of at least %" PRId64 " coordinates, but it has %d",
                      node->text, period_rank, time_rank);
         report_remedy(loader->diagnostics, "lazy(%d) sends a value again in each step", time_rank);
+    } else if (period_rank < 0 || period_rank > MOST_DIMENSIONS) {
+        report_error(loader->diagnostics, node->place,
+                     "the K of lazy(K) must be from 0 to the schedule's length, not %" PRId64,
+                     period_rank);
     }
     return (struct scheme){.is_lazy = is_lazy, .period_rank = (int)period_rank};
 }

@@ -258,3 +258,11 @@ def test_messages_are_utf_8(pare, tmp_path):
     path, data = write(tmp_path, STRIDED), tmp_path / "in.txt"
     data.write_bytes(b"x 0 1\nx 1 \xb5\xff\xc3\xa9\n")
     assert "??é" in pare.run("eval", path, "--inputs", data, status=2).stderr
+
+
+def test_a_fixed_value_cannot_make_a_period_negative(pare, tmp_path):
+    text = (
+        "fixed: {F: -1}\ninputs: [x]\noutputs: [y]\nequations: [y = x]\n"
+        "mappings: {m: {schedule: {y: [0]}, broadcast: lazy(F)}}\n"
+    )
+    assert "must be from 0 to the schedule's length, not -1" in refusal(pare, tmp_path, text)
