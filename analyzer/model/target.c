@@ -258,6 +258,8 @@ static const char FOLDER[] = "targets/";
 /* The length of NAME in "targets/NAME.yaml", or 0 for any other path. */
 static int shipped_name_length(const char *path)
 {
+    if (strncmp(path, FOLDER, strlen(FOLDER)) != 0)
+        return 0;
     const char *name = path + strlen(FOLDER);
     size_t length = strcspn(name, "./");
     return strcmp(name + length, ".yaml") == 0 ? (int)length : 0;
