@@ -45,6 +45,19 @@ static double chance(const struct cover *cover, const struct prospect *one,
     return is_twin ? MAX(all, 0.9) : all;
 }
 
+/* Similar candidates fail for the same reason, so all but the likeliest cover count for little. */
+static double uncovered_chance(const struct cover *cover, const struct prospect *one)
+{
+    double least = 1;
+    double all = 1;
+    for (size_t i = 0; i < cover->count && least > 0; i++) {
+        double miss = 1 - chance(cover, &cover->taken[i], one);
+        least = MIN(least, miss);
+        all *= miss;
+    }
+    return least > 0 ? least * pow(all / least, 0.25) : 0;
+}
+
 struct risk {
     const struct prospect *prospect;
     double weight; /* its own, times the chance that nothing covers it yet */
@@ -65,9 +78,7 @@ static size_t find_risks(const struct cover *cover, const struct prospect *prosp
 {
     size_t found = 0;
     for (const struct prospect *one = prospects; one < prospects + count; one++) {
-        double weight = one->weight;
-        for (size_t i = 0; i < cover->count && weight > LEAST_RISK; i++)
-            weight *= 1 - chance(cover, &cover->taken[i], one);
+        double weight = one->weight > 0 ? one->weight * uncovered_chance(cover, one) : 0;
         if (weight > LEAST_RISK)
             risks[found++] = (struct risk){one, weight};
     }
