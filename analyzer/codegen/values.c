@@ -338,7 +338,8 @@ void value_print(FILE *out, const struct model *model, const struct equation *eq
 void function_value_print(FILE *out, const struct model *model,
                           const struct user_function *function, const char *const *arguments)
 {
-    struct value_printer printer = {.model = model, .operands = arguments};
+    static const char *const no_indices[] = {""};
+    struct value_printer printer = {.model = model, .operands = arguments, .indices = no_indices};
     fputs(converted(&printer, term_of(&printer, function->value), function->type).text, out);
     arena_free(&printer.arena);
 }

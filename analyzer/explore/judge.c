@@ -150,7 +150,7 @@ static void record_failure(struct exploration *result, const struct hearing *hea
     result->coverage.failed++;
     result->failures = grow(result->failures, result->failure_count, sizeof *result->failures);
     result->failures[result->failure_count++] = (struct failure){
-        hearing->own ? format("%s", hearing->own->name) : NULL,
+        hearing->candidate ? NULL : format("%s", hearing->own->name),
         mapping_yaml(result->problem.setup.model, &mapping),
         hearing->task->job.outcome,
     };
@@ -180,8 +180,8 @@ static bool conclude(struct judge *judge)
     struct point point = {.work = (double)hearing->work};
     if (is_done)
         point = point_read(&hearing->task->job, search->space->form.model->ctx);
-    *(hearing->own ? &judge->own_spent : &judge->spent) += point.work + STARTING_WORK;
-    judge->heard += !hearing->own;
+    *(hearing->candidate ? &judge->spent : &judge->own_spent) += point.work + STARTING_WORK;
+    judge->heard += hearing->candidate != NULL;
     if (hearing->candidate)
         queue_learn(judge->queue, hearing->candidate, is_done ? &point.scores : NULL, point.work);
     if (!is_done) {
@@ -189,8 +189,8 @@ static bool conclude(struct judge *judge)
         return true;
     }
     search->result->coverage.evaluated++;
-    point.is_own = hearing->own != NULL;
-    point.name = hearing->own ? format("%s", hearing->own->name) : NULL;
+    point.is_own = !hearing->candidate;
+    point.name = hearing->candidate ? NULL : format("%s", hearing->own->name);
     if (hearing->candidate)
         record_forecast(search->result, hearing->candidate, &point);
     admit(search->result, point);

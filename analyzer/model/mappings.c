@@ -129,10 +129,9 @@ static struct fold read_fold(struct loader *loader, const struct node *size,
 {
     static const char *const words[] = {"block", "cyclic", "cyclic(B)"};
     struct fold fold = {1, 1};
-    if (read_fixed_number(loader, size, "a size of the grid", &fold.processors))
+    if (size && read_fixed_number(loader, size, "a size of the grid", &fold.processors))
         check_count(loader, fold.processors, "a size of the grid", size->place);
-    int word = read_word(loader, kind, "a fold", words, COUNT_OF(words), &fold.cycle_block);
-    if (word == 1)
+    if (kind && read_word(loader, kind, "a fold", words, COUNT_OF(words), &fold.cycle_block) == 1)
         check_count(loader, fold.cycle_block, "the B of cyclic(B)", kind->place);
     else
         fold.cycle_block = 0;
@@ -183,7 +182,7 @@ static void read_folds(struct loader *loader, const struct node *node, struct ma
             read_fold(loader, grid ? sizes->items[i] : NULL, fold ? kinds->items[i] : NULL);
         processors *= (double)mapping->folds[i].processors;
     }
-    if (loader->diagnostics->errors == errors && processors > (double)MOST_PROCESSORS)
+    if (sizes && loader->diagnostics->errors == errors && processors > (double)MOST_PROCESSORS)
         report_limit(loader->diagnostics, sizes->place,
                      "the grid is past the limit of 10^15 processors");
 }

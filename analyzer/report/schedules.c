@@ -138,7 +138,7 @@ static const struct model *model_of(const struct legal_schedules *schedules)
 void schedules_print(const struct legal_schedules *schedules, FILE *out)
 {
     comparison_print_heading(model_of(schedules), out);
-    for (int i = 0; i < schedules->space_count; i++)
+    for (int i = 0; i < GRAIN_COUNT && i < schedules->space_count; i++)
         print_space(&schedules->spaces[i], (enum grain)i, out);
     if (!schedules->has_schedule) {
         fputs("\nNo affine schedule of more dimensions was found either. Split an equation where\n"
@@ -212,7 +212,7 @@ json_object *schedules_json(const struct legal_schedules *schedules)
 {
     json_object *report = json_report(model_of(schedules));
     json_object *spaces = json_object_new_array();
-    for (int i = 0; i < schedules->space_count; i++)
+    for (int i = 0; i < GRAIN_COUNT && i < schedules->space_count; i++)
         tree_put(spaces, NULL, space_json(&schedules->spaces[i], (enum grain)i));
     tree_put(report, "spaces", spaces);
     json_object *schedule = schedules->has_schedule ? json_object_new_object() : NULL;

@@ -143,7 +143,7 @@ static void assume_sizes(struct nest *nest, struct symbol *const *symbols)
             if (find_bound(busy, i, true, &least))
                 nest->assumptions = at_least(nest->assumptions, i, least);
         }
-        if (!type_facts[symbols[i]->type.element].is_signed)
+        if (symbols[i] && !type_facts[symbols[i]->type.element].is_signed)
             nest->assumptions = at_least(nest->assumptions, i, 0);
     }
     nest->assumptions = isl_set_remove_redundancies(nest->assumptions);
