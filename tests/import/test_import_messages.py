@@ -106,6 +106,7 @@ LIMITS = {
     "10000 operations": "x[0] = " + "floor(" * 30 + "x[1]" + ")" * 30 + ";",
     "15 loops": "".join(f"for (int i{k} = 0; i{k} < 2; i{k}++)" for k in range(16)) + "x[0]++;",
     "2000 loops": "for (int i = 0; i < 2; i++);" * 2001,
+    "a size past": "for (long i = 2147483647; i < n - 5; i++) x[i] = 0;",
     "64 bits": "x[2000000000 * 2000000000 * 2000000000] = 0;",
     "1000 equations": "x[0]++;" * 1001,
     "2^31": "x[4000000000] = 0;",
@@ -116,7 +117,7 @@ LIMITS = {
 
 @pytest.mark.parametrize("limit", LIMITS)
 def test_limits(pare, tmp_path, limit):
-    assert limit in refuse(pare, tmp_path, c_file("double *x", LIMITS[limit]), status=3)
+    assert limit in refuse(pare, tmp_path, c_file("double *x, long n", LIMITS[limit]), status=3)
 
 
 DAMAGED = """

@@ -257,7 +257,8 @@ static void fix_near(struct nest *nest, isl_set **sizes, int position, long wish
     nest->parameters[position].value = wish;
 }
 
-static void choose_defaults(struct nest *nest, struct symbol *const *symbols, isl_set *busy,
+/* Gives false after a message. */
+static bool choose_defaults(struct nest *nest, struct symbol *const *symbols, isl_set *busy,
                             isl_set *declared)
 {
     isl_set *sizes = isl_set_copy(nest->assumptions);
@@ -285,7 +286,12 @@ static void choose_defaults(struct nest *nest, struct symbol *const *symbols, is
             fix_near(nest, &sizes, i, wish);
         }
     }
+    bool are_found = !isl_set_is_empty(sizes);
+    if (!are_found)
+        report_limit(nest->diagnostics, nest->file.scop->place,
+                     "these loops need a size past the limit of 2^31");
     isl_set_free(sizes);
+    return are_found;
 }
 
 static isl_map *cut_access(const struct nest *nest, isl_map *elements)
@@ -316,7 +322,7 @@ static void cut_statements(struct nest *nest)
 
 bool choose_sizes(struct nest *nest)
 {
-    struct symbol *symbols[MOST_DIMENSIONS] = {NULL};
+    struct symbol **symbols = arena_allocate(&nest->arena, MOST_DIMENSIONS, sizeof *symbols);
     if (!find_parameters(nest, symbols))
         return false;
     assume_sizes(nest, symbols);
@@ -329,11 +335,9 @@ bool choose_sizes(struct nest *nest)
             if (statement->reads[j].is_used)
                 check_extents(nest, &statement->reads[j], &declared);
     }
-    bool is_safe = avoid_hazards(nest, &busy);
-    if (is_safe) {
-        choose_defaults(nest, symbols, busy, declared);
+    bool is_safe = avoid_hazards(nest, &busy) && choose_defaults(nest, symbols, busy, declared);
+    if (is_safe)
         cut_statements(nest);
-    }
     isl_set_free(busy);
     isl_set_free(declared);
     return is_safe;
