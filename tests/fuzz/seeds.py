@@ -12,10 +12,13 @@ from support.program import BUILDS, MODELS, ROOT, Program
 
 sys.path += [str(ROOT / "tests" / folder) for folder in ("import", "language", "model")]
 PARE = Program(BUILDS["released"])
+REPORT_READERS = ["review/saved.c", "review/changes.c"]
 
 
 def texts(pattern):
-    return [path.read_text() for path in sorted(ROOT.glob(pattern))]
+    paths = sorted(ROOT.glob(pattern))
+    assert paths, pattern
+    return [path.read_text() for path in paths]
 
 
 def manual_blocks(language, word):
@@ -86,9 +89,11 @@ def reports():
             return {key: compared(tree[key]) for key in tree if key in keys or key.isupper()}
         return [compared(item) for item in tree] if isinstance(tree, list) else tree
 
-    keys = {key for word in words("review/changes.c") for key in word.split(".")}
+    keys = {key for word in words(*REPORT_READERS) for key in word.split(".")}
     trees = [json.loads(text) for text in texts("reports/*/report.json")]
-    return [json.dumps(compared(tree), indent=0) for tree in trees]
+    seeds = [json.dumps(compared(tree), indent=0) for tree in trees]
+    PARE.run("diff", "/dev/stdin", sorted(ROOT.glob("reports/*/report.json"))[0], input=seeds[0])
+    return seeds
 
 
 def states():
@@ -119,7 +124,7 @@ SOURCES = {
     "study": (studies, ["explore/study.c", "model/mappings.c", "model/quantity.c"], YAML),
     "data": (data_files, ["simulate/data_file.c", "simulate/number.c"], ["nan", "-inf", "0x1p-9"]),
     "import": (c_files, ["transform/import/*.c"], [*C, '\n# 1 "h" 1\n', '\n# 9 "c" 2\n']),
-    "report": (reports, ["review/changes.c"], JSON),
+    "report": (reports, REPORT_READERS, JSON),
     "state": (states, ["explore/journal.c"], JSON),
 }
 
