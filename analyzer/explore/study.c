@@ -86,7 +86,7 @@ static struct mentions read_mentions(struct reader *reader, const struct node *n
         const char *name = items.at[i]->text;
         int folder = slash && name[0] != '/' ? (int)(slash + 1 - reader->path) : 0;
         const char *path = arena_format(arena, "%.*s%s", folder, reader->path, name);
-        bool is_there = access(path, F_OK) == 0;
+        bool is_there = !(may_be_shipped && target_is_shipped(name)) && access(path, F_OK) == 0;
         if (is_there || (may_be_shipped && !strpbrk(name, "/."))) {
             mentions.items[mentions.count++] =
                 (struct mention){is_there ? path : name, items.at[i]->place, NULL};

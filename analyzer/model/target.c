@@ -303,6 +303,14 @@ static void report_unknown(const char *name, struct diagnostics *diagnostics)
     free(names);
 }
 
+bool target_is_shipped(const char *name)
+{
+    struct arena arena = {0};
+    bool is_shipped = shipped_source(name, &arena) != NULL;
+    arena_free(&arena);
+    return is_shipped;
+}
+
 struct target *target_load(const char *name, struct diagnostics *diagnostics)
 {
     struct arena arena = {0};

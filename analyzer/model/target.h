@@ -88,6 +88,7 @@ void target_free(struct target *target);
 
 /* The name of the `nth` shipped target in alphabetical order, or NULL. The caller frees it. */
 char *target_shipped_name(int nth);
+bool target_is_shipped(const char *name);
 
 /* What a program's data may take on each processor. */
 static inline int64_t target_available(const struct target *target)

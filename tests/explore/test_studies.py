@@ -137,3 +137,8 @@ def test_a_study_may_give_more_sizes_than_a_model_has_parameters(pare, tmp_path,
     keys["sizes"] = dict.fromkeys(fixed | parameters, 2)
     (found,) = pare.json("explore", study(yaml.safe_dump(keys)))["searches"]
     assert found["fixed"] | found["parameters"] == keys["sizes"]
+
+
+def test_a_shipped_target_wins_over_a_folder_of_its_name(released, tmp_path, study):
+    (tmp_path / "ethernet").mkdir()
+    assert search(released, study(START), *SMALL)["target"] == "ethernet"

@@ -71,7 +71,7 @@ bool pare_write_outputs(const char *path, void *const *values)
     if (stat(path, &old) != 0)
         done = replace(path, NULL, values);
     else if (S_ISREG(old.st_mode))
-        done = realpath(path, real) && replace(real, &old, values);
+        done = access(path, W_OK) == 0 && realpath(path, real) && replace(real, &old, values);
     else
         done = write_and_close(fopen(path, "w"), values);
     if (!done)
