@@ -38,6 +38,10 @@ static double chance(const struct cover *cover, const struct prospect *one,
     double lead = own[OBJECTIVE_TIME] > 0 ? its[OBJECTIVE_TIME] / own[OBJECTIVE_TIME] - 1 : 1;
     double all = (ignores[OBJECTIVE_TIME] ? 1 : MIN(0.9 + 4 * lead, 1)) *
                  memory_chance(cover, one->memory, other);
+    /* What a plan wastes depends most on the spread, so another one may well do better. */
+    if (one->candidate->outline.spread != other->candidate->outline.spread &&
+        one->memory > its[OBJECTIVE_MEMORY] && !ignores[OBJECTIVE_MEMORY])
+        all *= 0.4;
     /* Other schemes on one outline seldom mend a plan that is larger than its peak. */
     bool is_twin =
         own[OBJECTIVE_MEMORY] <= its[OBJECTIVE_MEMORY] && isfinite(one->memory) &&
@@ -45,7 +49,7 @@ static double chance(const struct cover *cover, const struct prospect *one,
     return is_twin ? MAX(all, 0.9) : all;
 }
 
-/* Similar candidates fail for the same reason, so all but the likeliest cover count for little. */
+/* Covers on other spreads fail for the same reason, so all but the likeliest count for little. */
 static double uncovered_chance(const struct cover *cover, const struct prospect *one)
 {
     double least = 1;
@@ -53,9 +57,12 @@ static double uncovered_chance(const struct cover *cover, const struct prospect 
     for (size_t i = 0; i < cover->count && least > 0; i++) {
         double miss = 1 - chance(cover, &cover->taken[i], one);
         least = MIN(least, miss);
-        all *= miss;
+        bool is_alike =
+            cover->taken[i].candidate->outline.spread == one->candidate->outline.spread &&
+            one->candidate->outline.spread > 0;
+        all *= miss == 1 ? 1 : pow(miss, is_alike ? 0.75 : 0.15);
     }
-    return least > 0 ? least * pow(all / least, 0.25) : 0;
+    return MIN(least, sqrt(least) * all);
 }
 
 struct risk {
