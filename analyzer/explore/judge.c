@@ -50,7 +50,7 @@ struct judge {
 static struct mapping mapping_open(const struct hearing *hearing)
 {
     if (!hearing->candidate)
-        return *hearing->own;
+        return *(const struct mapping *)checked((void *)hearing->own);
     const struct space *space = hearing->search->space;
     const struct candidate *candidate = hearing->candidate;
     struct mapping mapping = outline_mapping(space, candidate->outline);
