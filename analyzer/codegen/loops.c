@@ -138,7 +138,8 @@ struct loop {
     const char *condition;
     const char *increment;
     const char *advance;
-    const char *last; /* no iterator is larger */
+    const char *last;  /* no iterator is larger */
+    const char *guard; /* what each turn must also meet; mostly NULL */
 };
 
 /* The head of a run: where each ring starts, and how many turns pass before one wraps. */
@@ -174,6 +175,11 @@ static void write_loop_head(struct writer *writer, const struct loop *loop,
     write_open(writer, "for (pare_index %s = %s; %s; %s)", loop->iterator, loop->first,
                loop->condition, loop->advance);
     write_tick(writer, style);
+    if (loop->guard) {
+        write_open(writer, "if (!(%s))", loop->guard);
+        write_line(writer, "continue;");
+        write_close(writer);
+    }
 }
 
 static void write_innermost(struct writer *writer, const struct loop *loop, double increment,
@@ -199,6 +205,36 @@ static void write_innermost(struct writer *writer, const struct loop *loop, doub
         write_close(writer);
 }
 
+static bool mentions(isl_ast_expr *expr, isl_ast_expr *name)
+{
+    bool found = isl_ast_expr_is_equal(expr, name) == isl_bool_true;
+    bool has_operands = isl_ast_expr_get_type(expr) == isl_ast_expr_op;
+    for (int i = 0; has_operands && !found && i < isl_ast_expr_op_get_n_arg(expr); i++) {
+        isl_ast_expr *operand = isl_ast_expr_op_get_arg(expr, i);
+        found = mentions(operand, name);
+        isl_ast_expr_free(operand);
+    }
+    return found;
+}
+
+/*
+ * isl 0.26 can leave the iterator in a floor of its own bound: `i <= min(n, floor((t + i) / 2))`.
+ * Such a term need not fail for good once it fails, so another one has to end the loop.
+ */
+static isl_ast_expr *steady_bound(isl_ast_expr *bound, isl_ast_expr *iterator)
+{
+    bool is_least = isl_ast_expr_op_get_type(bound) == isl_ast_expr_op_min;
+    for (int i = 0; is_least && i < isl_ast_expr_op_get_n_arg(bound); i++) {
+        isl_ast_expr *term = isl_ast_expr_op_get_arg(bound, i);
+        if (!mentions(term, iterator)) {
+            isl_ast_expr_free(bound);
+            return term;
+        }
+        isl_ast_expr_free(term);
+    }
+    return bound;
+}
+
 /* Describes a loop, and brings its iterator into scope. */
 static struct loop loop_of(struct writer *writer, isl_ast_node *node, isl_ast_expr *increment)
 {
@@ -211,12 +247,18 @@ static struct loop loop_of(struct writer *writer, isl_ast_node *node, isl_ast_ex
                                              : TEXT("%s += %s", loop.iterator, loop.increment);
     /* isl's conditions are `iterator <= bound` or `iterator < bound`. */
     isl_ast_expr *bound = isl_ast_expr_op_get_arg(condition, 1);
+    bool is_guarded = mentions(bound, iterator);
+    bound = is_guarded ? steady_bound(bound, iterator) : bound;
     double size = fmax(index_size(writer, first), index_size(writer, bound));
     index_declare(writer, loop.iterator, size);
     index_allow(writer, 2 * size + 1 + number_in(increment));
     loop.condition = index_text(writer, condition);
     bool is_strict = isl_ast_expr_op_get_type(condition) == isl_ast_expr_op_lt;
     loop.last = TEXT("%s%s", index_operand(writer, bound), is_strict ? " - 1" : "");
+    if (is_guarded) {
+        loop.guard = loop.condition;
+        loop.condition = TEXT("%s <= %s", loop.iterator, loop.last);
+    }
     isl_ast_expr_free(bound);
     isl_ast_expr_free(condition);
     isl_ast_expr_free(first);
@@ -243,7 +285,7 @@ static void write_for(struct writer *writer, isl_ast_node *node, const struct lo
         write_line(writer, "%s = %s;", place, loop.iterator);
         write_inside(writer, inside, style);
         write_close(writer);
-    } else if (isl_ast_node_get_type(inside) == isl_ast_node_user) {
+    } else if (isl_ast_node_get_type(inside) == isl_ast_node_user && !loop.guard) {
         isl_ast_expr *call = isl_ast_node_user_get_expr(inside);
         write_innermost(writer, &loop, number_in(increment), call, style);
         isl_ast_expr_free(call);

@@ -9,6 +9,7 @@ from support.random_models import SHARING, random_model
 from support.scope import seeds
 
 FIRST = 100_000  # past the seeds of the other tests
+ITERATOR_IN_BOUND = 100_134  # isl gives one of its loops such a bound
 BACKENDS = ["c"] * 4 + ["bus", "mpi", "bus", "opencl"]
 
 
@@ -26,7 +27,7 @@ def test_analyze_agrees_with_simulate(released, tmp_path, seed):
     assert differences(analyzed, released.json("simulate", *choices)) == []
 
 
-@pytest.mark.parametrize("seed", seeds(8, sweep=300, first=FIRST))
+@pytest.mark.parametrize("seed", sorted({*seeds(8, sweep=300, first=FIRST), ITERATOR_IN_BOUND}))
 def test_the_program_after_lccp_agrees_with_eval(released, tmp_path, seed):
     backend = BACKENDS[seed % len(BACKENDS)]
     model, sizes = drawn(seed, library=backend != "opencl")
