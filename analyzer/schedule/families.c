@@ -59,7 +59,8 @@ static void offer(struct moves *moves, struct move move, int choice)
 {
     move.prefix = prefix_copy(&move.prefix);
     move.choice = choice;
-    move.oddities += choice > 0 || choice == DISTRIBUTE;
+    /* People unfuse inner loops sooner than they interchange them. */
+    move.oddities += choice > 0 ? 2 : choice == DISTRIBUTE;
     moves->items = resize(moves->items, moves->count + 1, sizeof move);
     moves->items[moves->count++] = move;
 }
