@@ -16,7 +16,7 @@
 #include <sys/param.h>
 
 /* For each family of a model with a dozen dependences, by grain. */
-static const double FAMILY_WORK[GRAIN_COUNT] = {200000, 80000};
+static const double FAMILY_WORK[GRAIN_COUNT] = {220000, 88000};
 static const double SEED_WORK = 500000;
 static const double MOST_EFFORT = 16;
 

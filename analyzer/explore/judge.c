@@ -13,8 +13,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-static const double JUDGING_WORK = 22000000;
-static const double CANDIDATE_WORK = 4000000; /* the most for one */
+static const double JUDGING_WORK = 26400000;
+static const double CANDIDATE_WORK = 4400000; /* the most for one */
 static const double OWN_SHARE = 0.4;          /* the most that own mappings take of the search's */
 static const double STARTING_WORK = 25000;    /* to choose a candidate and start its process */
 

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-static const double SIFTING_WORK = 10000000;
+static const double SIFTING_WORK = 12000000;
 static const double PLAIN_SHARE = 0.6;
 static const double SIFTING_PROGRESS = 0.35;
 
