@@ -13,16 +13,16 @@ static const uint64_t FORMULA_WORK = 3000000;
 static const unsigned long GENERAL_OPERATIONS = 200000; /* as isl counts, for each variable */
 
 enum {
-    /* At all sizes a block fold has a piece for each processor. */
-    MOST_GENERAL_BLOCKS = 16
+    /* For each unit of effort. At all sizes a block fold has a piece for each processor. */
+    MOST_GENERAL_BLOCKS = 6
 };
 
-static bool has_many_blocks(const struct mapping *mapping)
+static bool has_many_blocks(const struct mapping *mapping, int64_t most)
 {
     int64_t blocks = 1;
     for (int i = 0; mapping->folds && i < mapping->processor_rank; i++) {
         struct fold fold = mapping->folds[i];
-        if (fold.cycle_block == 0 && fold.processors > MOST_GENERAL_BLOCKS / blocks)
+        if (fold.cycle_block == 0 && fold.processors > most / blocks)
             return true;
         blocks *= fold.cycle_block == 0 ? fold.processors : 1;
     }
@@ -38,7 +38,7 @@ static void generalize(struct subject *subject, struct analyze_options options)
                                             .processor_rank = mapping->processor_rank,
                                             .unit = 1,
                                             .longest_period = options.longest_period};
-    if (has_many_blocks(mapping))
+    if (has_many_blocks(mapping, MOST_GENERAL_BLOCKS * (int64_t)options.effort))
         return;
     int on_error = isl_options_get_on_error(model->ctx);
     isl_options_set_on_error(model->ctx, ISL_ON_ERROR_CONTINUE);
@@ -70,6 +70,8 @@ static void run_tasks(struct subject *subjects, struct analyze_options options,
     batch_run(&batch, limits);
     if (!options.effort)
         return;
+    batch_add(&batch, subjects, merged_bound_tasks, work);
+    batch_run(&batch, limits);
     batch_add(&batch, subjects, detail_bound_tasks, work);
     batch_run(&batch, limits);
     batch_add(&batch, subjects, total_bound_tasks, work);

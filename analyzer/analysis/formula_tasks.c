@@ -76,16 +76,23 @@ static bool is_general(const struct subject *subject, int item)
     return subject->general != NULL;
 }
 
-static bool find_dependence(struct subject *subject, int item)
+static struct formula peak_of_dependence(const struct subject *subject, int item,
+                                         struct formula_scope scope)
 {
     struct reads reads = reads_of_dependence(subject->general, &subject->model->references[item]);
     isl_pw_qpolynomial_list *held = held_count(&reads, ROLE_RECEIVER);
-    struct formula_scope scope = per_processor(subject);
     struct pieces peak = {0};
-    subject->analysis->dependences[item].formula = formula_of_maximum(held, &scope, &peak);
+    struct formula formula = formula_of_maximum(held, &scope, &peak);
     pieces_free(peak);
     isl_pw_qpolynomial_list_free(held);
     reads_free(reads);
+    return formula;
+}
+
+static bool find_dependence(struct subject *subject, int item)
+{
+    subject->analysis->dependences[item].formula =
+        peak_of_dependence(subject, item, per_processor(subject));
     return true;
 }
 
@@ -220,6 +227,84 @@ static bool lacks_total(const struct subject *subject, int item)
     return subject->analysis->total_formulas[item].certainty == CERTAINTY_NONE;
 }
 
+/*
+ * What a processor holds at some moment, one processor that did everything would hold too. Only a
+ * replica can hold a value for longer.
+ */
+static bool may_merge(const struct subject *subject)
+{
+    const struct mapping *mapping = subject->analysis->mapping;
+    bool has_replicas = false;
+    for (int i = 0; i < subject->model->variable_count; i++)
+        has_replicas |= replicated_axes(mapping, &subject->model->variables[i]) != 0;
+    return mapping->folds && !has_replicas;
+}
+
+/* It lasts as long as the worker. */
+static struct subject *merged_of(struct subject *subject)
+{
+    if (subject->merged)
+        return subject->merged;
+    struct mapping *mapping = allocate(1, sizeof *mapping);
+    *mapping = *subject->analysis->mapping;
+    mapping->folds = allocate((size_t)mapping->processor_rank, sizeof *mapping->folds);
+    for (int axis = 0; axis < mapping->processor_rank; axis++)
+        mapping->folds[axis] = (struct fold){.processors = 1, .cycle_block = 1};
+    struct subject *merged = subject->merged = allocate(1, sizeof *merged);
+    *merged = (struct subject){subject->model, subject->analysis, .scope = subject->scope};
+    merged->general = spacetime_new(subject->model, mapping, ALL_SIZES);
+    merged->scope.box = peak_box(merged->general);
+    return merged;
+}
+
+static bool may_merge_variable(const struct subject *subject, int item)
+{
+    return lacks_variable(subject, item) && may_merge(subject);
+}
+
+static bool may_merge_dependence(const struct subject *subject, int item)
+{
+    return lacks_dependence(subject, item) && may_merge(subject);
+}
+
+/* These two do not depend on the fold. */
+static bool may_merge_tally(const struct subject *subject, int item)
+{
+    return (item == TALLY_STEPS || item == TALLY_INPUT_BROADCASTS) && lacks_tally(subject, item) &&
+           may_merge(subject);
+}
+
+static bool merge_variable(struct subject *subject, int item)
+{
+    bool is_found = find_peak(merged_of(subject), item);
+    *peak_formula(subject, item) = as_bound(*peak_formula(subject, item));
+    return is_found;
+}
+
+static bool merge_dependence(struct subject *subject, int item)
+{
+    struct subject *merged = merged_of(subject);
+    struct formula peak = peak_of_dependence(merged, item, merged->scope);
+    struct formula_scope scope = per_processor(subject);
+    isl_pw_qpolynomial *most =
+        peak.isl ? isl_pw_qpolynomial_read_from_str(subject->model->ctx, peak.isl) : NULL;
+    subject->analysis->dependences[item].formula = as_bound(formula_of_count(most, &scope));
+    formula_free(peak);
+    return true;
+}
+
+static bool merge_tally(struct subject *subject, int item)
+{
+    return find_tally(merged_of(subject), item);
+}
+
+const struct task merged_bound_tasks[] = {
+    {true, FEW_ITEMS, count_variables, may_merge_variable, merge_variable, pass_variable},
+    {true, FEW_ITEMS, count_dependences, may_merge_dependence, merge_dependence, pass_dependence},
+    {true, FEW_ITEMS, count_tallies, may_merge_tally, merge_tally, pass_tally},
+    {0},
+};
+
 /* No processor holds more than the emission set. */
 static bool bound_dependence(struct subject *subject, int item)
 {
@@ -238,8 +323,19 @@ static bool bound_variable(struct subject *subject, int item)
     return true;
 }
 
+static isl_pw_qpolynomial *grid_size(const struct subject *subject)
+{
+    const struct mapping *mapping = subject->analysis->mapping;
+    isl_pw_qpolynomial *size =
+        count_function(isl_set_from_params(isl_set_copy(subject->model->assumptions)));
+    for (int axis = 0; axis < mapping->processor_rank; axis++)
+        size = isl_pw_qpolynomial_scale_val(
+            size, isl_val_int_from_si(subject->model->ctx, mapping->folds[axis].processors));
+    return size;
+}
+
 /* Each step and processor has a computation, and each broadcast a read. */
-static bool bound_tally(struct subject *subject, int item)
+static isl_pw_qpolynomial *most_of_tally(const struct subject *subject, int item)
 {
     const struct model *model = subject->model;
     isl_pw_qpolynomial *most =
@@ -254,6 +350,13 @@ static bool bound_tally(struct subject *subject, int item)
         most = isl_pw_qpolynomial_add(
             most, isl_pw_qpolynomial_scale_val(count, isl_val_int_from_si(model->ctx, each)));
     }
+    return most;
+}
+
+static bool bound_tally(struct subject *subject, int item)
+{
+    bool is_grid = item == TALLY_PROCESSORS && subject->analysis->mapping->folds;
+    isl_pw_qpolynomial *most = is_grid ? grid_size(subject) : most_of_tally(subject, item);
     subject->analysis->tally_formulas[item] = as_bound(formula_of_count(most, &subject->scope));
     return true;
 }

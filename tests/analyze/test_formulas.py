@@ -9,6 +9,7 @@ from support.formulas import check_formulas
 from support.program import MODELS, settings
 from support.random_models import random_model
 from support.scope import seeds
+from support.targets import changed_model
 
 SEEDS = seeds(8)
 BUNDLED = sorted(MODELS.glob("*.yaml"))
@@ -143,3 +144,16 @@ def test_a_formula_out_of_reach_gives_way_to_a_labelled_bound(released):
         line for line in released.run(*options).stdout.splitlines() if line.startswith("peak_bytes")
     )
     assert "at most" in row
+
+
+@pytest.mark.parametrize("scheme", ["eager", "lazy", "lazy(1)", "pipeline"])
+def test_many_blocks_get_the_bounds_of_one_processor(pare, released, tmp_path, scheme):
+    path = changed_model(tmp_path, "gauss", "fastest", "grid: [3, 4], fold: [block, block]")
+    path.write_text(path.read_text() + f"    broadcast: {scheme}\n")
+    analyzed = pare.json("analyze", path, "--periodic")
+    (mapping,) = analyzed["mappings"]
+    assert mapping["variables"]["A"]["formula"]["text"] == "N^2+N"
+    assert mapping["formulas"]["processors"]["text"] == "12"
+    assert mapping["formulas"]["steps"]["exact"]
+    for size in (2, 3, 7, 13):
+        assert check_at_sizes(released, path, analyzed, {"N": size})
