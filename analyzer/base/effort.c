@@ -21,10 +21,15 @@ uint64_t effort_left(void)
     return allowance;
 }
 
+void effort_give_up(void)
+{
+    _exit(EXIT_OUT_OF_WORK);
+}
+
 void effort_spend(uint64_t units)
 {
     if (units > allowance)
-        _exit(EXIT_OUT_OF_WORK);
+        effort_give_up();
     allowance -= units;
 }
 

@@ -25,4 +25,7 @@ uint64_t effort_left(void);
 /* Accounts for work that does not go through GMP. */
 void effort_spend(uint64_t units);
 
+/* Ends the process as if its allowance were used up, for work that is known to be too much. */
+_Noreturn void effort_give_up(void);
+
 #endif

@@ -2,9 +2,13 @@
  * A block fold multiplies the processor by the block's length, and barvinok is slow to tell which
  * of the thin chambers that this gives have points. So it counts for any start of a block, which
  * has small coefficients, and the product is put in afterwards.
+ *
+ * The constraints on the domain alone are put in afterwards too. That also serves a domain of many
+ * dimensions, whose every corner barvinok would visit.
  */
 #include "count/convex.h"
 
+#include "base/effort.h"
 #include "count/formula/pieces.h"
 #include "count/polylib/audit.h"
 
@@ -13,7 +17,9 @@
 #include <isl/space.h>
 
 enum {
-    LEAST_LARGE_STEP = 8
+    LEAST_LARGE_STEP = 8,
+    MANY_DIMENSIONS = 9,
+    MOST_COUPLED = 13, /* sides of a box that one plane cuts; each more doubles its corners */
 };
 
 struct rescaling {
@@ -56,7 +62,7 @@ static isl_stat add_rescaled(isl_constraint *constraint, void *user)
     return isl_stat_ok;
 }
 
-/* Gives false, and leaves nothing to free, if no step is large. */
+/* Gives false, and leaves nothing to free, if no step is large and the dimensions are few. */
 static bool rescale(isl_basic_map *map, struct rescaling *scale)
 {
     if (isl_basic_map_dim(map, isl_dim_div) != 0)
@@ -64,21 +70,21 @@ static bool rescale(isl_basic_map *map, struct rescaling *scale)
     scale->steps = isl_multi_val_zero(isl_space_domain(isl_basic_map_get_space(map)));
     scale->map = isl_basic_map_universe(isl_basic_map_get_space(map));
     isl_basic_map_foreach_constraint(map, note_steps, scale);
-    bool has_large = false;
+    bool pays = isl_basic_map_dim(map, isl_dim_in) >= MANY_DIMENSIONS;
     for (int i = 0; i < isl_multi_val_size(scale->steps); i++) {
         isl_val *step = isl_multi_val_get_at(scale->steps, i);
         bool is_large = isl_val_cmp_si(step, LEAST_LARGE_STEP) >= 0;
         scale->steps =
             isl_multi_val_set_at(scale->steps, i, is_large ? step : isl_val_set_si(step, 1));
-        has_large |= is_large;
+        pays |= is_large;
     }
-    if (has_large) {
+    if (pays) {
         isl_basic_map_foreach_constraint(map, add_rescaled, scale);
     } else {
         isl_multi_val_free(scale->steps);
         isl_basic_map_free(scale->map);
     }
-    return has_large;
+    return pays;
 }
 
 static isl_pw_qpolynomial *count_rescaled(isl_basic_map *map, struct rescaling scale)
@@ -103,8 +109,35 @@ static isl_pw_qpolynomial *count_rescaled(isl_basic_map *map, struct rescaling s
     return count;
 }
 
+struct coupling {
+    int faces;
+    int widest; /* the most dimensions of the image in one constraint */
+};
+
+static isl_stat note_coupling(isl_constraint *constraint, void *user)
+{
+    struct coupling *coupling = user;
+    int used = 0;
+    for (int i = 0; i < isl_constraint_dim(constraint, isl_dim_out); i++)
+        used += isl_constraint_involves_dims(constraint, isl_dim_out, (unsigned)i, 1);
+    coupling->faces += used > 0 && !isl_constraint_is_equality(constraint);
+    coupling->widest = used > coupling->widest ? used : coupling->widest;
+    isl_constraint_free(constraint);
+    return isl_stat_ok;
+}
+
+static bool has_too_many_corners(isl_basic_map *map)
+{
+    struct coupling coupling = {0};
+    if (isl_basic_map_dim(map, isl_dim_out) > MOST_COUPLED)
+        isl_basic_map_foreach_constraint(map, note_coupling, &coupling);
+    return coupling.widest > MOST_COUPLED && coupling.faces >= 2 * MOST_COUPLED;
+}
+
 isl_pw_qpolynomial *count_convex(isl_basic_map *map)
 {
+    if (has_too_many_corners(map))
+        effort_give_up();
     struct rescaling scale;
     isl_basic_map *counted = isl_basic_map_copy(map);
     isl_pw_qpolynomial *count =
