@@ -35,7 +35,7 @@ static struct items items_of(struct reader *reader, const struct node *node, con
         *one = node;
         return (struct items){1, one};
     }
-    bool is_list = node_expect(node, NODE_LIST, what, reader->diagnostics);
+    bool is_list = node && node_expect(node, NODE_LIST, what, reader->diagnostics);
     return is_list ? (struct items){node->count, node->items} : (struct items){0};
 }
 

@@ -20,7 +20,8 @@ static int coordinates_through(const struct loop *loop)
 
 void order_statements(struct nest *nest)
 {
-    for (struct loop *loop = &nest->root; loop; loop = loop->next)
+    nest->root.child_count = 0;
+    for (struct loop *loop = nest->root.next; loop; loop = loop->next)
         loop->child_count = 0;
     for (int i = 0; i < nest->statement_count; i++) {
         struct statement *statement = &nest->statements[i];

@@ -15,8 +15,7 @@ static bool read_statement(struct nest *nest, isl_set *domain);
 static struct syntax *assigned_value(struct nest *nest, struct syntax *target,
                                      const struct token *sign, struct syntax *operand)
 {
-    char text[3] = "";
-    memcpy(text, sign->text, strlen(sign->text) - 1);
+    const char *text = arena_format(&nest->arena, "%.*s", (int)strlen(sign->text) - 1, sign->text);
     enum expr_kind operation = EXPR_ADD;
     return operator_find(text, &operation) ? made_operation(nest, sign, operation, target, operand)
                                            : operand;

@@ -187,9 +187,10 @@ static bool check_pointers(struct nest *nest)
         const struct symbol *pointer = symbol_find(nest, at);
         if (!pointer || !pointer->is_needed || !pointer->type.is_pointer)
             continue;
-        const struct token *value = at == pointer->token ? pointer->initializer : at + 2;
-        if (!value || (at != pointer->token && (!token_is(at + 1, "=") || token_is(at - 1, "*"))))
+        bool is_declared = at == pointer->token;
+        if (is_declared ? !pointer->initializer : !token_is(at + 1, "=") || token_is(at - 1, "*"))
             continue;
+        const struct token *value = is_declared ? pointer->initializer : at + 2;
         for (const struct token *end = find_sign(&nest->file, value, ",;"); value < end; value++) {
             const struct symbol *other = symbol_find(nest, value);
             if (other && other != pointer && other->is_needed && other->type.rank > 0)

@@ -2,7 +2,7 @@
 #ifndef PARE_CONFIG_H
 #define PARE_CONFIG_H
 
-#define PARE_CALLS 1
+#define PARE_CALLS 2
 #define PARE_SENSORS 0
 #define PARE_ARRAYS(values) (values)[0], (values)[1]
 #define PARE_SIZES "N=1"
