@@ -132,6 +132,11 @@ static void read_sections(struct loader *loader, const struct node *root,
                                        "types",   "functions",  "inputs",    "constants", "outside",
                                        "outputs", "state",      "equations", "mappings"};
     struct diagnostics *diagnostics = loader->diagnostics;
+    if (node_find(root, "models") && !node_find(root, "equations")) {
+        report_error(diagnostics, root->keys[0]->place, "this is a study, not a model");
+        report_remedy(diagnostics, "'pare explore' and 'pare report' take studies");
+        return;
+    }
     if (node_check_keys(root, keys, COUNT_OF(keys), diagnostics)) {
         node_require(root, "outputs", "the model", diagnostics);
         node_require(root, "equations", "the model", diagnostics);

@@ -258,8 +258,8 @@ static void check_sizes(struct loader *loader, const struct node *assume, struct
         report_remedy(loader->diagnostics, "choose others, under 'parameters' or with --set");
     } else {
         report_error(loader->diagnostics, parameters, "the sizes %s are not all positive", sizes);
-        report_remedy(loader->diagnostics,
-                      "choose others, or say under 'assume' which are allowed");
+        report_remedy(loader->diagnostics, "choose others, here or where --set or a study gives "
+                                           "them, or say under 'assume' which are allowed");
     }
 }
 

@@ -272,6 +272,20 @@ static isl_aff *subject_of(isl_aff *aff, struct bound *bound, int *sign)
     return isl_aff_sub(isl_aff_copy(aff), copy);
 }
 
+/* The constant that would stand beside the function's remainders: -1 for i - 2 floor((i+1)/2). */
+static isl_val *written_constant(isl_aff *aff, const char *const *indices)
+{
+    struct sum floors = {0};
+    aff = isl_aff_copy(aff);
+    for (int position = 0; (position = last_term(aff, isl_dim_div)) >= 0;)
+        aff = move_floor(&floors, aff, position, indices);
+    isl_val *constant = isl_aff_get_constant_val(aff);
+    free(floors.added);
+    free(floors.subtracted);
+    isl_aff_free(aff);
+    return constant;
+}
+
 static struct bound read_bound(isl_constraint *constraint, const char *const *indices)
 {
     struct bound bound = {0};
@@ -283,6 +297,9 @@ static struct bound read_bound(isl_constraint *constraint, const char *const *in
         subject = isl_aff_neg(subject);
         limit = isl_aff_neg(limit);
     }
+    isl_val *shift = isl_val_neg(written_constant(subject, indices));
+    subject = isl_aff_add_constant_val(subject, isl_val_copy(shift));
+    limit = isl_aff_add_constant_val(limit, shift);
     bound.direction = isl_constraint_is_equality(constraint) ? 0 : sign;
     isl_val *constant = isl_aff_get_constant_val(limit);
     bound.is_strict = bound.direction != 0 && all_terms(limit) > 0 &&

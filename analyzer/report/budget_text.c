@@ -261,7 +261,8 @@ static void print_advice(struct printer *printer, const struct advice *advice,
     table_print(&table, 4, printer->out);
 }
 
-static void print_evidence(FILE *out, const struct largest *largest, const char *name)
+static void print_evidence(FILE *out, const struct largest *largest, const char *name,
+                           bool has_grid)
 {
     if (largest->misses_through >= 0)
         fprintf(out, "    planned: no %s%s up to %lld fits\n", largest->size < 0 ? "" : "larger ",
@@ -272,15 +273,16 @@ static void print_evidence(FILE *out, const struct largest *largest, const char 
     if (largest->ceiling >= 0)
         fprintf(out, "    proven: no %s from %lld up %s\n", name, (long long)largest->ceiling,
                 largest->ceiling_is_assumed ? "meets 'assume'"
+                : has_grid                  ? "can fit on this grid, with any fold or layout"
                                             : "can fit, with any fold or layout");
     if (largest->smaller_miss >= 0)
         fprintf(out, "    not every smaller size fits: %s = %lld does not\n", name,
                 (long long)largest->smaller_miss);
 }
 
-static void print_largest(FILE *out, const struct largest *largest, const struct model *model)
+static void print_largest(FILE *out, const struct largest *largest, const struct fit *fit)
 {
-    const char *name = model->parameters[largest->parameter].name;
+    const char *name = fit->setup.model->parameters[largest->parameter].name;
     const char *status = largest->is_proven ? "proven" : "found by search, not proven";
     if (largest->outcome != OUTCOME_DONE)
         status = "the search was cut short";
@@ -290,7 +292,7 @@ static void print_largest(FILE *out, const struct largest *largest, const struct
         fprintf(out, "  largest %s that fits: none (%s)\n", name, status);
     else
         fprintf(out, "  largest %s that fits: %lld (%s)\n", name, (long long)largest->size, status);
-    print_evidence(out, largest, name);
+    print_evidence(out, largest, name, fit->written->folds != NULL);
 }
 
 static void print_details(struct printer *printer, const struct assessment *one)
@@ -319,7 +321,7 @@ static void print_details(struct printer *printer, const struct assessment *one)
             print_time(printer, one);
     }
     if (one->has_largest)
-        print_largest(printer->out, &one->largest, fit->setup.model);
+        print_largest(printer->out, &one->largest, fit);
 }
 
 void budget_print(const struct assessments *assessments, FILE *out)

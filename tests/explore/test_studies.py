@@ -142,3 +142,7 @@ def test_a_study_may_give_more_sizes_than_a_model_has_parameters(pare, tmp_path,
 def test_a_shipped_target_wins_over_a_folder_of_its_name(released, tmp_path, study):
     (tmp_path / "ethernet").mkdir()
     assert search(released, study(START), *SMALL)["target"] == "ethernet"
+
+
+def test_a_command_for_models_says_that_it_got_a_study(pare, study):
+    assert "this is a study" in pare.run("analyze", study(START), status=2).stderr

@@ -154,3 +154,10 @@ def test_without_a_compiler(released, tmp_path):
         text=True,
     )
     assert result.returncode == 2 and "cannot run the C preprocessor './absent'" in result.stderr
+
+
+def test_a_stride_is_written_as_a_plain_remainder(pare, tmp_path):
+    region = "#pragma scop\nfor (int i = 1; i < n; i += 2) y[i] = 1;\n#pragma endscop"
+    (tmp_path / "odd.c").write_text(f"void f(int n, float *y) {{\n{region}\n}}")
+    pare.run("import", "odd.c", "-o", "odd.yaml", cwd=tmp_path)
+    assert "and (i+1) mod 2 = 0\n" in (tmp_path / "odd.yaml").read_text()

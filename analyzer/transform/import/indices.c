@@ -46,7 +46,8 @@ struct symbol *find_c_variable(struct nest *nest, const struct syntax *element)
                       "'%s' is not a declared variable", name->text);
     if (symbol->type.element == TYPE_COUNT)
         return refuse(nest, name->place,
-                      "use an integer type, float or double, and include the header that names it",
+                      "use float, double or an integer type other than bool, and include the "
+                      "header that names it",
                       "'%s' has a type that cannot be imported", name->text);
     if (symbol->type.rank != element->operand_count)
         return refuse(nest, syntax_place(element), "use single elements of arrays and pointers",
