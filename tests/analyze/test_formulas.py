@@ -11,7 +11,8 @@ from support.random_models import random_model
 from support.scope import seeds
 from support.targets import changed_model
 
-SEEDS = seeds(8)
+NOTHING_COMPUTED = 55  # at its smallest size
+SEEDS = sorted({*seeds(8, sweep=300), NOTHING_COMPUTED})
 BUNDLED = sorted(MODELS.glob("*.yaml"))
 
 

@@ -4,7 +4,7 @@ import pytest
 from support.fronts import FAST_BUS, bare_model, checked_scores, covers, scores, search, write_text
 from support.program import MODELS, settings
 from support.random_models import random_model
-from support.scope import seeds
+from support.scope import SWEEP, seeds
 from support.targets import check, write_target
 
 SEEDS = seeds(8)
@@ -72,6 +72,20 @@ def test_other_commands_confirm_each_point(released, tmp_path, name, sizes, targ
         assert [other for other in front if covers(scores(other), scores(point))] == [point]
     folder = tmp_path / "program"
     released.run("generate", output, "--target", target, "--mapping", "front-1", "-o", folder)
+
+
+@pytest.mark.parametrize(
+    "name", sorted(path.stem for path in MODELS.glob("*.yaml")) if SWEEP else ["fir"]
+)
+def test_simulate_confirms_the_default_fronts(released, tmp_path, name):
+    options = ["--target", "can-fd", "-o", tmp_path / "front.yaml", "--timeout", 500]
+    searches = released.json("explore", bare_model(tmp_path, name), *options)["searches"]
+    assert any(one["front"] for one in searches)
+    for one in (one for one in searches if one["front"]):
+        simulated = released.json("simulate", one["file"], "--timeout", 500)["mappings"]
+        for point, figures in zip(one["front"], simulated, strict=True):
+            assert figures["peak_bytes"] <= point["buffer_bytes"]
+            assert figures["processors"] == point["processors"]
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,10 @@ static struct formula write_out(struct pieces *simplified, enum certainty certai
 {
     struct arena arena = {0};
     const char **names = names_of(scope, &arena);
-    struct box box = box_prefix(scope->box, ranks_of(scope).kept);
+    /* The mapping's box lacks the sizes at which nothing is computed. */
+    struct box box = scope->is_per_processor
+                         ? box_prefix(scope->box, ranks_of(scope).kept)
+                         : box_around(isl_set_from_params(isl_set_copy(scope->assumptions)));
     if (!scope->is_per_processor)
         add_zero(simplified, scope);
     pieces_simplify(simplified, scope->unit, box);
