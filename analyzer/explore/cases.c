@@ -1,7 +1,6 @@
 #include "explore/cases.h"
 
 #include "base/files.h"
-#include "base/suggest.h"
 #include "budget/assessment.h"
 #include "explore/totals.h"
 #include "transform/lccp/lccp.h"
@@ -28,26 +27,13 @@ struct loading {
     bool *is_swept; /* by sweep: some model has its parameter */
 };
 
-static bool is_shipped(const char *name, const char **names, size_t *count, struct arena *arena)
-{
-    bool is_found = false;
-    for (char *shipped; *count < MOST_CASES && (shipped = target_shipped_name((int)*count));) {
-        is_found |= strcmp(name, shipped) == 0;
-        names[(*count)++] = arena_format(arena, "%s", shipped);
-        free(shipped);
-    }
-    return is_found;
-}
-
 static struct target *load_target(struct loading *loading, const struct mention *mention)
 {
-    const char *names[MOST_CASES];
-    size_t count = 0;
     if (mention->place.source && !is_regular_file(mention->name) &&
-        !is_shipped(mention->name, names, &count, &loading->arena)) {
+        !target_is_shipped(mention->name)) {
         report_error(loading->diagnostics, mention->place, "there is no target '%s'",
                      mention->name);
-        suggest_name(loading->diagnostics, mention->name, names, count);
+        target_suggest(mention->name, loading->diagnostics);
         return NULL;
     }
     struct target *target = target_load(mention->name, loading->diagnostics);

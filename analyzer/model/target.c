@@ -288,7 +288,7 @@ static const struct source *shipped_source(const char *name, struct arena *arena
     return NULL;
 }
 
-static void report_unknown(const char *name, struct diagnostics *diagnostics)
+void target_suggest(const char *name, struct diagnostics *diagnostics)
 {
     char **names = NULL;
     size_t count = 0;
@@ -296,7 +296,6 @@ static void report_unknown(const char *name, struct diagnostics *diagnostics)
         names = grow(names, count, sizeof *names);
         names[count++] = next;
     }
-    report_error(diagnostics, NOWHERE, "there is no target '%s', and no file of that name", name);
     suggest_name(diagnostics, name, (const char *const *)names, count);
     while (count > 0)
         free(names[--count]);
@@ -315,9 +314,12 @@ struct target *target_load(const char *name, struct diagnostics *diagnostics)
 {
     struct arena arena = {0};
     const struct source *source = shipped_source(name, &arena);
-    if (!source && !strchr(name, '/') && access(name, F_OK) != 0)
-        report_unknown(name, diagnostics);
-    else if (!source)
+    if (!source && !strchr(name, '/') && access(name, F_OK) != 0) {
+        report_error(diagnostics, NOWHERE, "there is no target '%s', and no file of that name",
+                     name);
+        target_suggest(name, diagnostics);
+    } else if (!source) {
         source = source_read(name, MOST_DOCUMENT_BYTES, &arena, diagnostics);
+    }
     return parse_into(arena, source, diagnostics);
 }

@@ -90,6 +90,9 @@ void target_free(struct target *target);
 char *target_shipped_name(int nth);
 bool target_is_shipped(const char *name);
 
+/* Follows a message about an unknown name with the shipped targets that may have been meant. */
+void target_suggest(const char *name, struct diagnostics *diagnostics);
+
 /* What a program's data may take on each processor. */
 static inline int64_t target_available(const struct target *target)
 {

@@ -143,6 +143,13 @@ static int last_term(isl_aff *aff, enum isl_dim_type type)
     return position;
 }
 
+static isl_aff *move_floors(struct sum *sum, isl_aff *aff, const char *const *indices)
+{
+    for (int position = 0; (position = last_term(aff, isl_dim_div)) >= 0;)
+        aff = move_floor(sum, aff, position, indices);
+    return aff;
+}
+
 char *write_aff(isl_aff *aff, const char *const *indices)
 {
     isl_val *denominator = isl_aff_get_denominator_val(aff);
@@ -151,9 +158,7 @@ char *write_aff(isl_aff *aff, const char *const *indices)
     if (!is_whole)
         return write_floor(aff, indices);
     struct sum floors = {0};
-    aff = isl_aff_copy(aff);
-    for (int position = 0; (position = last_term(aff, isl_dim_div)) >= 0;)
-        aff = move_floor(&floors, aff, position, indices);
+    aff = move_floors(&floors, isl_aff_copy(aff), indices);
     struct sum sum = {0};
     for (int i = 0; i < isl_aff_dim(aff, isl_dim_in); i++)
         add_term(&sum, isl_aff_get_coefficient_val(aff, isl_dim_in, i), format("%s", indices[i]));
@@ -276,9 +281,7 @@ static isl_aff *subject_of(isl_aff *aff, struct bound *bound, int *sign)
 static isl_val *written_constant(isl_aff *aff, const char *const *indices)
 {
     struct sum floors = {0};
-    aff = isl_aff_copy(aff);
-    for (int position = 0; (position = last_term(aff, isl_dim_div)) >= 0;)
-        aff = move_floor(&floors, aff, position, indices);
+    aff = move_floors(&floors, isl_aff_copy(aff), indices);
     isl_val *constant = isl_aff_get_constant_val(aff);
     free(floors.added);
     free(floors.subtracted);
