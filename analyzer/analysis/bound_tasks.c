@@ -42,22 +42,55 @@ static bool bound_dependence(struct subject *subject, int item)
     return true;
 }
 
-const struct task close_bound_tasks[] = {
-    {false, ALL_ITEMS, count_peaks, may_bound_peak, bound_peak, pass_peak_formula},
-    {false, FEW_ITEMS, count_dependences, may_bound_dependence, bound_dependence,
-     pass_dependence_formula},
-    {0},
-};
-
-/* It lasts as long as the worker. */
+/* One that counts from above. It lasts as long as the worker. */
 static struct subject *stand_in(const struct subject *subject, struct spacetime *general)
 {
     struct subject *other = allocate(1, sizeof *other);
     *other = (struct subject){subject->model, subject->analysis, .scope = subject->scope};
     other->general = general;
+    general->counting = COUNT_FROM_ABOVE;
     other->scope.box = peak_box(other->general);
     return other;
 }
+
+static struct subject *by_volume_of(struct subject *subject)
+{
+    if (!subject->by_volume)
+        subject->by_volume =
+            stand_in(subject, spacetime_new(subject->model, subject->analysis->mapping, ALL_SIZES));
+    return subject->by_volume;
+}
+
+static bool volume_peak(struct subject *subject, int item)
+{
+    return bound_peak(by_volume_of(subject), item);
+}
+
+static bool volume_dependence(struct subject *subject, int item)
+{
+    return bound_dependence(by_volume_of(subject), item);
+}
+
+static bool may_bound_tally(const struct subject *subject, int item)
+{
+    return subject->general && subject->analysis->tally_formulas[item].certainty == CERTAINTY_NONE;
+}
+
+static bool volume_tally(struct subject *subject, int item)
+{
+    struct sum *tally = tally_sum(subject->general, (enum tally)item, COUNT_FROM_ABOVE);
+    subject->analysis->tally_formulas[item] = bound_of_sum(tally, &subject->scope);
+    sum_free(tally);
+    return true;
+}
+
+const struct task close_bound_tasks[] = {
+    {false, ALL_ITEMS, count_peaks, may_bound_peak, volume_peak, pass_peak_formula},
+    {false, FEW_ITEMS, count_dependences, may_bound_dependence, volume_dependence,
+     pass_dependence_formula},
+    {false, FEW_ITEMS, count_tallies, may_bound_tally, volume_tally, pass_tally_formula},
+    {0},
+};
 
 static struct subject *windowed_of(struct subject *subject)
 {

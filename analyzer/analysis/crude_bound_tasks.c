@@ -114,18 +114,47 @@ static bool bound_tally(struct subject *subject, int item)
     return true;
 }
 
-/* As if all variables had their peaks on one processor at one time. */
+static isl_pw_qpolynomial *add_multiple(isl_pw_qpolynomial *sum, struct formula formula,
+                                        long factor)
+{
+    if (!sum || factor == 0)
+        return sum;
+    isl_ctx *ctx = isl_pw_qpolynomial_get_ctx(sum);
+    isl_pw_qpolynomial *own =
+        formula.isl ? isl_pw_qpolynomial_read_from_str(ctx, formula.isl) : NULL;
+    return isl_pw_qpolynomial_add(
+        sum, isl_pw_qpolynomial_scale_val(own, isl_val_int_from_si(ctx, factor)));
+}
+
+/* What each computed value weighs at least, if their number has a formula; or else 0. */
+static long weight_in_common(const struct subject *subject, enum total total)
+{
+    if (subject->analysis->total_formulas[TOTAL_COMPUTED_VALUES].certainty == CERTAINTY_NONE)
+        return 0;
+    long least = 0;
+    for (int i = 0; i < subject->model->variable_count; i++) {
+        const struct variable *variable = &subject->model->variables[i];
+        long own = total_weight(variable, total);
+        least = !variable->is_input && (least == 0 || own < least) ? own : least;
+    }
+    return least;
+}
+
+/*
+ * As if all variables had their peaks on one processor at one time. The computed ones often take
+ * turns, so their common peak stands for them as far as it can.
+ */
 static bool bound_total(struct subject *subject, int item)
 {
     const struct model *model = subject->model;
+    long common = weight_in_common(subject, (enum total)item);
     isl_pw_qpolynomial *most =
         count_function(isl_set_empty(isl_set_get_space(model->variables[0].elements)));
+    most = add_multiple(most, subject->analysis->total_formulas[TOTAL_COMPUTED_VALUES], common);
     for (int i = 0; i < model->variable_count; i++) {
-        const char *text = subject->analysis->variables[i].formula.isl;
-        isl_pw_qpolynomial *peak = text ? isl_pw_qpolynomial_read_from_str(model->ctx, text) : NULL;
-        long weight = total_weight(&model->variables[i], (enum total)item);
-        most = isl_pw_qpolynomial_add(
-            most, isl_pw_qpolynomial_scale_val(peak, isl_val_int_from_si(model->ctx, weight)));
+        const struct variable *variable = &model->variables[i];
+        long weight = total_weight(variable, (enum total)item) - (variable->is_input ? 0 : common);
+        most = add_multiple(most, subject->analysis->variables[i].formula, weight);
     }
     struct formula_scope scope = subject->scope;
     scope.unit = 0;

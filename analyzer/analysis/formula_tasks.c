@@ -154,7 +154,7 @@ static bool find_peak_formula(struct subject *subject, int item)
 
 bool find_tally_formula(struct subject *subject, int item)
 {
-    struct sum *tally = tally_sum(subject->general, (enum tally)item);
+    struct sum *tally = tally_sum(subject->general, (enum tally)item, COUNT_TO_WRITE);
     subject->analysis->tally_formulas[item] = formula_of_sum(tally, &subject->scope);
     sum_free(tally);
     return true;

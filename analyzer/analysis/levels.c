@@ -165,7 +165,8 @@ struct sum *level_contents(const struct spacetime *spacetime, struct level_row r
     for (const struct staging *staging = row.stagings.first; staging < row.stagings.end;
          staging++) {
         const struct variable *variable = variable_named(spacetime->model, staging->variable);
-        struct sum *own = count_images(sum_new(), tile_cells(spacetime, variable, staging->depth));
+        struct sum *own = count_images(sum_counted(spacetime->counting),
+                                       tile_cells(spacetime, variable, staging->depth));
         total = sum_add(total, own, level_row_weight(spacetime->model, row, staging));
         sum_free(own);
     }

@@ -189,6 +189,7 @@ static struct spacetime *before_fold(const struct model *model, const struct map
         .model = model,
         .mapping = mapping,
         .sizes = sizes,
+        .counting = sizes == GIVEN_SIZES ? COUNT_TO_EVALUATE : COUNT_TO_WRITE,
         .times = allocate(count, sizeof(isl_map *)),
         .processors = allocate(count, sizeof(isl_map *)),
         .emitters = allocate(count, sizeof(isl_map *)),
@@ -295,6 +296,7 @@ const struct spacetime *spacetime_to_count(const struct spacetime *spacetime)
         struct spacetime *windows =
             before_fold(spacetime->model, spacetime->mapping, spacetime->sizes);
         windows->has_windows = true;
+        windows->counting = spacetime->counting;
         windows->starts = block_starts(windows);
         find_processors(windows);
         spacetime->found->to_count = windows;

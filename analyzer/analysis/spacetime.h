@@ -2,6 +2,7 @@
 #ifndef PARE_ANALYSIS_SPACETIME_H
 #define PARE_ANALYSIS_SPACETIME_H
 
+#include "count/sum.h"
 #include "model/model.h"
 
 enum sizes {
@@ -13,6 +14,7 @@ struct spacetime {
     const struct model *model;
     const struct mapping *mapping;
     enum sizes sizes;
+    enum counting counting; /* of what its processors hold */
     /*
      * By variable. Like an assignment's map, they are not cut to its elements. An input has no
      * times, and no processors unless some own it.

@@ -18,6 +18,7 @@ struct subject {
     /* Once this worker needs them: a folded mapping on one processor, and on windows. */
     struct subject *merged;
     struct subject *windowed;
+    struct subject *by_volume;
 };
 
 /* An item is a dependence, a variable, a total or a tally. */

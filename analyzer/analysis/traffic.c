@@ -8,10 +8,15 @@
 
 #include <isl/space.h>
 
-/* Counting all readers and taking some away leaves fewer pieces than counting the rest. */
+/*
+ * Counting all readers and taking some away leaves fewer pieces than counting the rest. A bound
+ * cannot be taken away.
+ */
 static struct sum *add_unicasts(struct sum *sum, const struct reads *reads)
 {
     isl_set *readers = reads_holders(reads);
+    if (sum_counting(sum) == COUNT_FROM_ABOVE)
+        return count_add(sum, isl_set_subtract(readers, unserved_holders(reads)), 1);
     isl_set *own = isl_set_intersect(isl_set_copy(readers), unserved_holders(reads));
     return count_add(count_add(sum, readers, 1), own, -1);
 }
@@ -105,9 +110,9 @@ static isl_set *images(const struct spacetime *spacetime, isl_map *const *maps)
     return all;
 }
 
-struct sum *tally_sum(const struct spacetime *spacetime, enum tally tally)
+struct sum *tally_sum(const struct spacetime *spacetime, enum tally tally, enum counting counting)
 {
-    struct sum *sum = sum_new();
+    struct sum *sum = sum_counted(counting);
     if (tally == TALLY_STEPS)
         return count_add(sum, images(spacetime, spacetime->times), 1);
     if (tally == TALLY_PROCESSORS)
@@ -121,7 +126,7 @@ struct sum *tally_sum(const struct spacetime *spacetime, enum tally tally)
 
 isl_val *tally_value(const struct spacetime *spacetime, enum tally tally)
 {
-    return count_total(tally_sum(spacetime, tally), spacetime->model->ctx);
+    return count_total(tally_sum(spacetime, tally, COUNT_TO_EVALUATE), spacetime->model->ctx);
 }
 
 isl_val *variable_broadcasts(const struct spacetime *spacetime, const struct variable *variable)

@@ -25,7 +25,7 @@ bool adds_to_tally(const struct mapping *mapping, const struct variable *variabl
                    enum tally tally);
 
 /* As a sum over the parameters. */
-struct sum *tally_sum(const struct spacetime *spacetime, enum tally tally);
+struct sum *tally_sum(const struct spacetime *spacetime, enum tally tally, enum counting counting);
 
 /* At the given sizes. */
 __isl_give isl_val *tally_value(const struct spacetime *spacetime, enum tally tally);

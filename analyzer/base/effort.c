@@ -50,6 +50,14 @@ void effort_foresee(uint64_t before, int times)
         effort_give_up();
 }
 
+/* isl exports this, but no installed header declares it. */
+void isl_blk_clear_cache(isl_ctx *ctx);
+
+void effort_drop_spares(isl_ctx *ctx)
+{
+    isl_blk_clear_cache(ctx);
+}
+
 void effort_spend(uint64_t units)
 {
     if (units > allowance)

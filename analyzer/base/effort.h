@@ -6,6 +6,7 @@
 #ifndef PARE_BASE_EFFORT_H
 #define PARE_BASE_EFFORT_H
 
+#include <isl/ctx.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -27,6 +28,12 @@ bool effort_is_limited(void);
 
 /* What this process may still do. The difference of two readings is the work between them. */
 uint64_t effort_left(void);
+
+/*
+ * isl keeps spare integers from earlier work, which save allocations. This frees them, for a job
+ * whose work must not depend on what its parent did before.
+ */
+void effort_drop_spares(isl_ctx *ctx);
 
 /* Accounts for work that does not go through GMP. */
 void effort_spend(uint64_t units);

@@ -12,6 +12,7 @@
 #include "count/polylib/audit.h"
 
 #include <barvinok/isl.h>
+#include <barvinok/options.h>
 #include <isl/aff.h>
 #include <isl/constraint.h>
 #include <isl/set.h>
@@ -190,4 +191,16 @@ isl_pw_qpolynomial *count_convex(isl_basic_map *map)
     audit_count(counted, count);
     isl_basic_map_free(counted);
     return count;
+}
+
+isl_pw_qpolynomial *convex_volume(isl_basic_map *map)
+{
+    struct barvinok_approximation_options *options =
+        isl_ctx_peek_barvinok_options(isl_basic_map_get_ctx(map))->approx;
+    struct barvinok_approximation_options exact = *options;
+    options->method = BV_APPROX_VOLUME;
+    options->approximation = BV_APPROX_SIGN_UPPER;
+    isl_pw_qpolynomial *volume = isl_basic_map_card(map);
+    *options = exact;
+    return volume;
 }

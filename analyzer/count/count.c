@@ -30,8 +30,9 @@ static struct sum *add_count(struct sum *sum, isl_set *set, long factor, bool ha
     if (!set)
         return sum_add(sum, NULL, 1);
     isl_map *map = isl_map_from_range(set);
-    struct sum *own = count_images(sum_new(), isl_map_copy(map));
-    if (own && has_cases && !is_simple(sum_terms(own, 0), isl_map_n_basic_map(map))) {
+    struct sum *own = count_images(sum_counted(sum_counting(sum)), isl_map_copy(map));
+    if (own && has_cases && sum_counting(own) == COUNT_TO_WRITE &&
+        !is_simple(sum_terms(own, 0), isl_map_n_basic_map(map))) {
         sum_free(own);
         own = count_by_chambers(sum_new(), isl_map_copy(map));
     }
@@ -62,7 +63,7 @@ isl_pw_qpolynomial *count_function(isl_set *set)
         return NULL;
     isl_space *sizes = isl_space_params(isl_set_get_space(set));
     unsigned count = (unsigned)isl_space_dim(sizes, isl_dim_param);
-    struct sum *sum = add_count(sum_new(), isl_set_coalesce(set), 1, count > 0);
+    struct sum *sum = add_count(sum_counted(COUNT_TO_WRITE), isl_set_coalesce(set), 1, count > 0);
     isl_space *domain = isl_space_move_dims(isl_space_set_from_params(sizes), isl_dim_set, 0,
                                             isl_dim_param, 0, count);
     isl_pw_qpolynomial *total = sum_function(sum, isl_space_copy(domain));

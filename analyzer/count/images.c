@@ -13,6 +13,7 @@
 #include "count/count.h"
 #include "count/direct/summation.h"
 #include "count/polylib/audit.h"
+#include "count/volume.h"
 
 #include <isl/aff.h>
 #include <isl/constraint.h>
@@ -234,7 +235,7 @@ struct sum *count_by_chambers(struct sum *sum, isl_map *map)
 static void audit_system(const struct system *system, isl_basic_map *map)
 {
     struct sum *own = sum_new();
-    summation_add(system, sum_terms(own, system->rank));
+    summation_add(system, sum_terms(own, system->rank), false);
     isl_pw_qpolynomial *count = sum_function(own, isl_space_domain(isl_basic_map_get_space(map)));
     if (count)
         audit_count(map, count);
@@ -243,10 +244,13 @@ static void audit_system(const struct system *system, isl_basic_map *map)
     sum_free(own);
 }
 
-struct sum *count_system(struct sum *sum, const struct system *system,
+struct sum *count_system(struct sum *sum, const struct system *system, isl_ctx *ctx,
                          isl_basic_map *(*as_map)(const void *context), const void *context)
 {
-    if (!sum || !summation_add(system, sum_terms(sum, system->rank)))
+    enum counting counting = sum_counting(sum);
+    if ((counting == COUNT_FROM_ABOVE || counting == COUNT_NEARLY) && volume_add(&sum, system, ctx))
+        return sum;
+    if (!sum || !summation_add(system, sum_terms(sum, system->rank), counting != COUNT_TO_EVALUATE))
         return count_by_chambers(sum, isl_map_from_basic_map(as_map(context)));
     if (audit_is_on())
         audit_system(system, as_map(context));
@@ -264,7 +268,7 @@ static isl_stat add_images(isl_basic_map *piece, void *user)
     struct arena mark = scratch_mark();
     struct system system;
     system_read(&system, piece, 0);
-    *sum = count_system(*sum, &system, same_map, piece);
+    *sum = count_system(*sum, &system, isl_basic_map_get_ctx(piece), same_map, piece);
     scratch_rewind(mark);
     isl_basic_map_free(piece);
     return *sum ? isl_stat_ok : isl_stat_error;

@@ -18,7 +18,7 @@ isl_stat images_foreach(__isl_take isl_map *map, __isl_keep isl_pw_multi_aff *st
 struct sum *count_by_chambers(struct sum *sum, __isl_take isl_map *map);
 
 /* Adds a system's count to the sum. `as_map` gives the same for barvinok, should that be needed. */
-struct sum *count_system(struct sum *sum, const struct system *system,
+struct sum *count_system(struct sum *sum, const struct system *system, isl_ctx *ctx,
                          isl_basic_map *(*as_map)(const void *context), const void *context);
 
 #endif

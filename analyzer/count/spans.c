@@ -89,7 +89,8 @@ static void compare_at(struct walk *walk, const struct system *system, int level
 static void visit(struct walk *walk, const struct system *system, int level, int end)
 {
     if (level == walk->time_rank) {
-        walk->sum = count_system(walk->sum, system, case_map, walk);
+        walk->sum =
+            count_system(walk->sum, system, isl_basic_map_get_ctx(walk->piece), case_map, walk);
     } else if (walk->edges[end] == EDGE_NONE || walk->levels[end] != TIED) {
         visit(walk, system, level + end, end == FROM ? UNTIL : FROM);
     } else {

@@ -17,6 +17,7 @@ enum {
 
 struct sum {
     struct problem problem;
+    enum counting counting;
 };
 
 static isl_val *zero_if_empty(isl_val *bound)
@@ -58,11 +59,21 @@ void box_free(struct box box)
     isl_val_list_free(box.high);
 }
 
-struct sum *sum_new(void)
+struct sum *sum_counted(enum counting counting)
 {
     struct sum *sum = allocate(1, sizeof *sum);
-    sum->problem = problem_new(0);
+    *sum = (struct sum){problem_new(0), counting};
     return sum;
+}
+
+struct sum *sum_new(void)
+{
+    return sum_counted(COUNT_TO_EVALUATE);
+}
+
+enum counting sum_counting(const struct sum *sum)
+{
+    return sum ? sum->counting : COUNT_TO_EVALUATE;
 }
 
 void sum_free(struct sum *sum)

@@ -26,6 +26,17 @@ void box_free(struct box box);
 
 /* It is 0, and takes its coordinates from what is first added to it. */
 struct sum *sum_new(void);
+
+/* How the sets that are added to a sum are counted. */
+enum counting {
+    COUNT_TO_EVALUATE, /* exactly and soon, in any number of terms; as for `sum_new` */
+    COUNT_TO_WRITE,    /* exactly, in the few terms that a formula needs */
+    COUNT_FROM_ABOVE,  /* by volumes (see volume.h), so that the sum is a bound */
+    COUNT_NEARLY,      /* by volumes only where the exact count has long periods */
+};
+
+struct sum *sum_counted(enum counting counting);
+enum counting sum_counting(const struct sum *sum);
 void sum_free(struct sum *sum);
 
 /* These take the sum and give it back. What they add may lack its last coordinates. */

@@ -192,14 +192,32 @@ def test_floors_and_cases_are_written_for_people(pare, model, name, text):
     assert text in [formula["text"] for formula in all_formulas(mapping_of(pare, model, name))]
 
 
-def test_a_bound_in_three_sizes_is_close(released, tmp_path):
-    path = folded_model(tmp_path, "matmul", "weight-stationary", [4, 4], "cyclic")
-    analyzed = released.json("analyze", path)
-    formula = analyzed["mappings"][0]["formulas"]["computed_peak"]
+def assert_all_close(program, path, analyzed, sizes):
+    """Some formulas are bounds, and each of those is within 10% at the sizes."""
+    (mapping,) = analyzed["mappings"]
+    (large,) = program.json("analyze", path, "--effort", 0, *settings(sizes))["mappings"]
+    parts = [*large["variables"].values(), *large["dependences"]]
+    figures = [*(large[key] for key in mapping["formulas"]), *(part["peak"] for part in parts)]
+    excesses = [
+        isl_value(formula["isl"], sizes) / figure
+        for formula, figure in zip(all_formulas(mapping), figures, strict=True)
+        if not formula["exact"]
+    ]
+    assert min(excesses) >= 1 and max(excesses) < 1.1
+
+
+@pytest.mark.parametrize(
+    ("mapping", "fold"),
+    [
+        ("weight-stationary", "cyclic"),
+        pytest.param("output-stationary", "block", marks=pytest.mark.long),
+    ],
+)
+def test_bounds_in_three_sizes_are_close(released, tmp_path, mapping, fold):
+    path = folded_model(tmp_path, "matmul", mapping, [4, 4], fold)
+    analyzed = released.json("analyze", path, "--timeout", 500)
     assert check_at_sizes(released, path, analyzed, {"M": 9, "N": 2, "K": 13})
-    sizes = {"M": 3001, "N": 9002, "K": 7003}
-    (large,) = released.json("analyze", path, "--effort", 0, *settings(sizes))["mappings"]
-    assert 1 <= isl_value(formula["isl"], sizes) / large["computed_peak"] < 1.1
+    assert_all_close(released, path, analyzed, {"M": 60007, "N": 50007, "K": 40007})
 
 
 def test_a_formula_changes_at_large_constants(pare, tmp_path):
@@ -217,24 +235,36 @@ def test_a_formula_changes_at_large_constants(pare, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "mapping", "grid", "fold", "variable"),
+    ("name", "mapping", "grid"),
     [
-        ("jacobi", "skewed", [8], "cyclic", "U"),
-        pytest.param("gauss", "wavefront", [4, 4], "cyclic", "A", marks=pytest.mark.long),
+        ("jacobi", "skewed", [8]),
+        pytest.param("gauss", "wavefront", [4, 4], marks=pytest.mark.long),
+        pytest.param("gauss", "wavefront", [32, 32], marks=pytest.mark.long),
     ],
 )
-def test_a_formula_out_of_reach_gives_way_to_a_close_bound(
-    released, tmp_path, name, mapping, grid, fold, variable
-):
-    path = folded_model(tmp_path, name, mapping, grid, fold)
+def test_formulas_out_of_reach_give_way_to_close_bounds(released, tmp_path, name, mapping, grid):
+    path = folded_model(tmp_path, name, mapping, grid, "cyclic")
     analyzed = released.json("analyze", path, "--timeout", 500)
-    formula = analyzed["mappings"][0]["variables"][variable]["formula"]
-    assert formula["exact"] is False
-    for size in (3, 7, 20):
+    for size in (3, 7, 20, 67):
         assert check_at_sizes(released, path, analyzed, dict.fromkeys(analyzed["parameters"], size))
-    sizes = dict.fromkeys(analyzed["parameters"], 5001)
-    (large,) = released.json("analyze", path, "--effort", 0, *settings(sizes))["mappings"]
-    assert 1 <= isl_value(formula["isl"], sizes) / large["variables"][variable]["peak"] < 1.1
+    assert_all_close(released, path, analyzed, dict.fromkeys(analyzed["parameters"], 50001))
+
+
+@pytest.mark.long
+def test_mixed_moduli_get_close_bounds_on_peaks_and_traffic(released, tmp_path):
+    holes = "0 <= i < N and 0 <= j < N and (i+j) mod 3 != 0 and floor(j/7) mod 2 = 0"
+    path = tmp_path / "holes.yaml"
+    path.write_text(
+        "parameters: {N: 9}\ninputs: ['x[j] for 0 <= j < N']\noutputs: [z]\nequations:\n"
+        f"  - y[i,j] = x[j] + x[i] for {holes}\n"
+        f"  - z[i,j] = y[i,j] + y[j,i] for {holes} and floor(i/7) mod 2 = 0\n"
+        "mappings:\n  m:\n    schedule: {'y[i,j]': [i+j], 'z[i,j]': [2i+2j+1]}\n"
+        "    allocation: {'y[i,j]': [j mod 3], 'z[i,j]': [floor(j/7) mod 2]}\n"
+    )
+    analyzed = released.json("analyze", path, "--timeout", 500)
+    for size in (1, 2, 8, 15, 44):
+        assert check_at_sizes(released, path, analyzed, {"N": size})
+    assert_all_close(released, path, analyzed, {"N": 500001})
 
 
 def test_the_text_labels_a_bound_and_leaves_out_small_sizes(released, tmp_path):

@@ -121,6 +121,12 @@ def test_shards_under_gnu_parallel_merge_into_the_same_front(released, tmp_path,
     by_merge = len(shares[0])
     assert len(shares) == 4 and by_merge < whole["coverage"]["evaluated"]
 
+    # An answer has the work that it took, which decides how many more candidates there is room for.
+    search(released, *arguments, "--state", tmp_path / "alone")
+    alone = json.loads((tmp_path / "alone" / "shard-1-of-1.json").read_text())["answers"]
+    pairs = [(alone[key], share[key]) for share in shares for key in alone.keys() & share.keys()]
+    assert len(pairs) >= len(alone) and all(own == other for own, other in pairs)
+
 
 def test_damaged_or_foreign_state_changes_no_result(pare, tmp_path):
     model = bare_model(tmp_path, "fusion")

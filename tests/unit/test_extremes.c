@@ -1,6 +1,7 @@
 /* Lexicographic extremes of random relations with strides and floors, against each point's. */
 #include "base/memory.h"
 #include "count/extremes.h"
+#include "drawing.h"
 
 #include <cmocka.h>
 #include <isl/point.h>
@@ -11,14 +12,6 @@ enum {
     TRIALS = 150,
     SIDE = 5,
 };
-
-static uint32_t seed;
-
-static int between(int low, int high)
-{
-    seed = seed * 1664525U + 1013904223U;
-    return low + (int)((seed >> 8) % (uint32_t)(high - low + 1));
-}
 
 static void print_affine(FILE *out)
 {
@@ -55,10 +48,7 @@ static isl_map *random_relation(isl_ctx *ctx)
         }
         fputs(pieces > 1 ? "; " : " }", out);
     }
-    char *text = string_buffer_close(&buffer);
-    isl_map *relation = isl_map_read_from_str(ctx, text);
-    free(text);
-    return relation;
+    return written_map(ctx, &buffer);
 }
 
 static isl_set *image_at(isl_map *map, int point)

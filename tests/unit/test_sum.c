@@ -2,6 +2,7 @@
 #include "base/effort.h"
 #include "base/memory.h"
 #include "count/count.h"
+#include "drawing.h"
 
 #include <cmocka.h>
 #include <isl/point.h>
@@ -11,14 +12,6 @@
 enum {
     TRIALS = 150
 };
-
-static uint32_t seed;
-
-static int between(int low, int high)
-{
-    seed = seed * 1664525U + 1013904223U;
-    return low + (int)((seed >> 8) % (uint32_t)(high - low + 1));
-}
 
 static void print_affine(FILE *out, int rank)
 {
@@ -48,10 +41,7 @@ static isl_pw_qpolynomial *random_term(isl_ctx *ctx, int rank)
         fputs(between(0, 7) ? " >= 0" : " = 0", out);
         fputs(conditions > 1 ? " and " : " }", out);
     }
-    char *text = string_buffer_close(&buffer);
-    isl_pw_qpolynomial *term = isl_pw_qpolynomial_read_from_str(ctx, text);
-    free(text);
-    return term;
+    return written_function(ctx, &buffer);
 }
 
 static long visit_all(isl_pw_qpolynomial *sum, int rank, int reach)
@@ -140,10 +130,7 @@ static isl_pw_qpolynomial *random_hump(isl_ctx *ctx, int period)
     fprintf(out, " : x2 + %d*", period * between(0, 1));
     print_cyclic_floor(out, period);
     fprintf(out, between(0, 1) ? " >= %d }" : " <= 2 * %d }", between(50, 300));
-    char *text = string_buffer_close(&buffer);
-    isl_pw_qpolynomial *term = isl_pw_qpolynomial_read_from_str(ctx, text);
-    free(text);
-    return term;
+    return written_function(ctx, &buffer);
 }
 
 static void humps_with_long_periods_have_the_maximum_of_their_points(void **state)
@@ -219,10 +206,35 @@ static isl_map *random_map(isl_ctx *ctx)
         fputs(between(0, 4) ? " >= 0" : between(0, 1) ? " = 0" : " mod 3 = 1", out);
         fputs(conditions > 1 ? " and " : " }", out);
     }
-    char *text = string_buffer_close(&buffer);
-    isl_map *map = isl_map_read_from_str(ctx, text);
-    free(text);
-    return map;
+    return written_map(ctx, &buffer);
+}
+
+static double points_at(isl_map *map, isl_val_list *at)
+{
+    isl_point *point = point_at(isl_space_domain(isl_map_get_space(map)), at);
+    isl_set *image = isl_set_apply(isl_set_from_point(point), isl_map_copy(map));
+    isl_val *listed = isl_set_count_val(image);
+    double points = isl_val_get_d(listed);
+    isl_val_free(listed);
+    isl_set_free(image);
+    return points;
+}
+
+static double sum_at(const struct sum *sum, isl_val_list *at)
+{
+    isl_val *counted = sum_value(sum, at);
+    assert_non_null(counted);
+    double value = isl_val_get_d(counted);
+    isl_val_free(counted);
+    return value;
+}
+
+static isl_val_list *random_point(isl_ctx *ctx, int low, int high)
+{
+    isl_val_list *at = isl_val_list_alloc(ctx, 2);
+    for (int i = 0; i < 2; i++)
+        at = isl_val_list_add(at, isl_val_int_from_si(ctx, between(low, high)));
+    return at;
 }
 
 static void random_maps_have_the_counts_of_their_images(void **state)
@@ -234,21 +246,51 @@ static void random_maps_have_the_counts_of_their_images(void **state)
         isl_map *map = random_map(ctx);
         struct sum *sum = count_images(sum_new(), isl_map_copy(map));
         for (int sample = 0; sample < 6; sample++) {
-            isl_val_list *at = isl_val_list_alloc(ctx, 2);
-            for (int i = 0; i < 2; i++)
-                at = isl_val_list_add(at, isl_val_int_from_si(ctx, between(-3, 6)));
-            isl_point *point = point_at(isl_space_domain(isl_map_get_space(map)), at);
-            isl_set *image = isl_set_apply(isl_set_from_point(point), isl_map_copy(map));
-            isl_val *listed = isl_set_count_val(image);
-            isl_val *counted = sum_value(sum, at);
-            assert_int_equal(isl_val_eq(listed, counted), isl_bool_true);
-            isl_val_free(listed);
-            isl_val_free(counted);
-            isl_set_free(image);
+            isl_val_list *at = random_point(ctx, -3, 6);
+            assert_true(sum_at(sum, at) == points_at(map, at));
             isl_val_list_free(at);
         }
         sum_free(sum);
         isl_map_free(map);
+    }
+    isl_ctx_free(ctx);
+}
+
+/* A polygon that grows with x0 and x1, with holes and slabs of long periods. */
+static isl_map *random_holes(isl_ctx *ctx)
+{
+    struct string_buffer buffer;
+    FILE *out = string_buffer_open(&buffer);
+    fprintf(out, "{ [x0,x1] -> [i,j] : 0 <= i <= x0 and 0 <= j <= x1 + %d*i and %d*i + %d*j <= 3x0",
+            between(0, 2), between(-2, 3), between(1, 3));
+    for (int holes = between(1, 2); holes > 0; holes--) {
+        fprintf(out, " and floor((%d*i + %d*j + %d*x1)/%d) mod %d = 1", between(0, 2),
+                between(1, 2), between(0, 1), between(1, 3), between(2, 6));
+    }
+    fputs(" }", out);
+    return written_map(ctx, &buffer);
+}
+
+static void volumes_are_never_below_a_count_and_close_to_a_large_one(void **state)
+{
+    (void)state;
+    isl_ctx *ctx = count_context_new();
+    for (int trial = 0; trial < TRIALS / 3; trial++) {
+        seed = (uint32_t)trial * 7919U;
+        isl_map *map = random_holes(ctx);
+        struct sum *above = count_images(sum_counted(COUNT_FROM_ABOVE), isl_map_copy(map));
+        for (int sample = 0; sample < 6; sample++) {
+            isl_val_list *at = random_point(ctx, -2, 10 * sample);
+            assert_true(sum_at(above, at) >= points_at(map, at));
+            isl_val_list_free(at);
+        }
+        struct sum *exact = count_images(sum_new(), map);
+        isl_val_list *at = random_point(ctx, 1000000, 2000000);
+        assert_true(sum_at(above, at) >= sum_at(exact, at));
+        assert_true(sum_at(above, at) <= 1.01 * sum_at(exact, at));
+        isl_val_list_free(at);
+        sum_free(exact);
+        sum_free(above);
     }
     isl_ctx_free(ctx);
 }
@@ -259,6 +301,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_sums_have_the_maximum_of_their_points),
         cmocka_unit_test(random_maps_have_the_counts_of_their_images),
+        cmocka_unit_test(volumes_are_never_below_a_count_and_close_to_a_large_one),
         cmocka_unit_test(humps_with_long_periods_have_the_maximum_of_their_points),
         cmocka_unit_test(functions_that_partly_exclude_each_other_add_up),
         cmocka_unit_test(a_maximum_past_128_bits_is_exact),

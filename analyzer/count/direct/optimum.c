@@ -181,12 +181,11 @@ static void straighten(struct system *system)
 static int rising_floor(struct system *system, int variable, uint64_t others)
 {
     const struct rows *rows = &system->rows;
-    for (int pair = 0; pair < rows->count * rows->count; pair++) {
-        const struct row *a = rows->items[pair / rows->count];
-        const struct row *b = rows->items[pair % rows->count];
+    for (int i = 0; i < rows->count; i++) {
+        const struct row *a = rows->items[i];
         int floor = a->used & others ? first_column(a->used & others) : 0;
         if (!floor || (a->used & system->variables) != (column_bit(variable) | column_bit(floor)) ||
-            row_parallel(a, b) >= 0 || a->at[0] + b->at[0] >= llabs(a->at[floor]))
+            slab_width(rows, a) >= llabs(a->at[floor]))
             continue;
         if ((a->at[variable] < 0) == (a->at[floor] < 0))
             reverse(system, floor);
@@ -267,15 +266,15 @@ static const struct row *thinnest_slab(const struct system *system, int64_t *lay
 {
     const struct rows *rows = &system->rows;
     const struct row *thinnest = NULL;
-    for (int pair = 0; pair < rows->count * rows->count; pair++) {
-        const struct row *a = rows->items[pair / rows->count];
-        const struct row *b = rows->items[pair % rows->count];
+    for (int i = 0; i < rows->count; i++) {
+        const struct row *a = rows->items[i];
+        int64_t width = slab_width(rows, a);
         bool is_steep = false;
         for (uint64_t rest = a->used & system->variables; rest; rest &= rest - 1)
             is_steep |= is_steep_both_ways(rows, first_column(rest));
-        if (is_steep && row_parallel(a, b) < 0 && a->at[0] + b->at[0] < *layers) {
+        if (is_steep && width < *layers) {
             thinnest = a;
-            *layers = a->at[0] + b->at[0] + 1;
+            *layers = width + 1;
         }
     }
     return thinnest;

@@ -98,6 +98,15 @@ int row_parallel(const struct row *a, const struct row *b)
     return way;
 }
 
+int64_t slab_width(const struct rows *rows, const struct row *row)
+{
+    for (int i = 0; i < rows->count; i++) {
+        if (row_parallel(row, rows->items[i]) < 0)
+            return row->at[0] + rows->items[i]->at[0];
+    }
+    return INT64_MAX;
+}
+
 const struct row *row_in_lowest_terms(const struct row *row)
 {
     int64_t content = row_content(row, row->used);

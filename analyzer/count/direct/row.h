@@ -72,6 +72,9 @@ const struct row *row_in_lowest_terms(const struct row *row);
 /* 1 or -1 if, but for the constants, one is that multiple of the other; else 0. */
 int row_parallel(const struct row *a, const struct row *b);
 
+/* The greatest value that a parallel row on its other side leaves the row; INT64_MAX if none. */
+int64_t slab_width(const struct rows *rows, const struct row *row);
+
 enum addition {
     ROW_ADDED,
     ROW_CONTRADICTS,

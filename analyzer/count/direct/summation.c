@@ -1,7 +1,5 @@
 #include "count/direct/summation.h"
 
-#include "base/effort.h"
-
 #include <stdlib.h>
 
 enum {
@@ -241,11 +239,10 @@ static struct obstacles within_floors(const struct system *system)
 {
     const struct rows *rows = &system->rows;
     struct obstacles fewest = {0};
-    for (int pair = 0; pair < rows->count * rows->count; pair++) {
-        const struct row *a = rows->items[pair / rows->count];
-        const struct row *b = rows->items[pair % rows->count];
-        if (a->used & system->variables && row_parallel(a, b) < 0)
-            note_periods(&fewest, a, a->used & system->variables, a->at[0] + b->at[0]);
+    for (int i = 0; i < rows->count; i++) {
+        const struct row *row = rows->items[i];
+        if (row->used & system->variables)
+            note_periods(&fewest, row, row->used & system->variables, slab_width(rows, row));
     }
     for (fewest.modulus = 2; fewest.period % fewest.modulus != 0 && fewest.modulus < INT8_MAX;)
         fewest.modulus++;
@@ -306,10 +303,10 @@ static bool try_summation(const struct system *system, struct problem *problem,
     return !summation.has_failed;
 }
 
-bool summation_add(const struct system *system, struct problem *problem)
+bool summation_add(const struct system *system, struct problem *problem, bool wants_few_terms)
 {
-    /* barvinok is quick without coordinates, and its few pieces suit a formula's allowance. */
-    size_t count = system->rank == 0 || effort_is_limited() ? 1 : COUNT_OF(METHODS);
+    /* barvinok is quick without coordinates. */
+    size_t count = system->rank == 0 || wants_few_terms ? 1 : COUNT_OF(METHODS);
     for (size_t i = 0; i < count; i++) {
         if (try_summation(system, problem, METHODS[i]))
             return true;

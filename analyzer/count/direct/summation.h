@@ -7,7 +7,10 @@
 
 #include "count/direct/system.h"
 
-/* Adds the system's sum to the problem. Gives false, and adds no term, if it has many cases. */
-bool summation_add(const struct system *system, struct problem *problem);
+/*
+ * Adds the system's sum to the problem. Gives false, and adds no term, if it has many cases. With
+ * `wants_few_terms` it gives up sooner.
+ */
+bool summation_add(const struct system *system, struct problem *problem, bool wants_few_terms);
 
 #endif

@@ -312,14 +312,11 @@ static const struct row *find_equality(const struct system *system)
 /* A row of a pair 0 <= d x + f < d, which makes x a floor of the coordinates; or NULL. */
 static const struct row *find_remainder(const struct system *system)
 {
-    for (int i = 0; i < system->rows.count; i++) {
+    for (int i = system->rows.count; i-- > 0;) {
         const struct row *row = system->rows.items[i];
         int64_t divisor = row_content(row, system->variables);
-        for (int j = 0; divisor > 1 && j < i; j++) {
-            const struct row *other = system->rows.items[j];
-            if (row_parallel(row, other) < 0 && row->at[0] + other->at[0] < divisor)
-                return row;
-        }
+        if (divisor > 1 && slab_width(&system->rows, row) < divisor)
+            return row;
     }
     return NULL;
 }

@@ -1,7 +1,7 @@
 #include "count/formula/bound.h"
 
 #include "base/effort.h"
-#include "count/formula/candidate.h"
+#include "count/formula/leading.h"
 #include "count/formula/processors.h"
 #include "count/formula/relax.h"
 
@@ -12,17 +12,12 @@ enum {
     MOST_ROUNDS = 100, /* on one cone */
     MOST_CONES = 200,
     SPARE = 16,
-    FEW_CELLS = 400,     /* of a proof, and 10 for each term of the sum */
-    SMALL_SIZE = 64,     /* a shortfall at sizes below it is made up by a constant */
-    WHOLE_TILES = 55440, /* what `assume` may ask a size to be a multiple of divides it */
+    FEW_CELLS = 400, /* of a proof, and 10 for each term of the sum */
+    SMALL_SIZE = 64, /* a shortfall at sizes whose powers are below it is made up by a constant */
 };
 
-static const double LARGE_SIZE = 0x1p36;
-
-/* A term of lower degree with a greater coefficient would stand in for a missing candidate. */
-static const double MOST_COEFFICIENT = 0x1p20;
-static const double LEADING_PRECISION = 0x1p20;
-static const double GROWTH = 1.3;
+static const double FINEST_GRAIN = 0x1p-16;
+static const double GROWTH = 0.4; /* a coefficient of lower degree rises by at least this share */
 
 /* What one proof is about: a block of a fold, or else all processors. */
 struct part {
@@ -36,98 +31,15 @@ struct bounding {
     struct space *space;
     const struct sum *sum;
     long unit;
-    struct pieces cones;    /* those that are done, with their leading parts */
-    int degree;             /* the highest of a leading part so far */
-    bool is_loose;          /* leading parts are raised a little from now on */
-    struct polynomial rest; /* of lower degree, with positive coefficients; the same on all cones */
-    int raises;             /* of `rest` so far */
+    struct pieces cones; /* those that are done, with their leading parts */
+    int degree;          /* the highest of a leading part so far */
+    bool is_loose;       /* leading parts are raised a little from now on */
+    double grain;        /* the least step of a coefficient of `rest`, but for its constant */
+    struct quasi rest;   /* of lower degree, with positive coefficients; the same on all cones */
     int part_count;
     struct part *parts;
     bool has_failed;
 };
-
-/* What a polynomial in the candidate's symbols tends to, as all sizes grow together. */
-static struct quasi limit_of(const struct problem *symbols, struct quasi value)
-{
-    value = quasi_leading(quasi_smooth(symbols, value));
-    return polynomial_degree(value.numerator) > 0 ? value : quasi_constant(number_of(0));
-}
-
-/* The leading part of the candidate through a point, on its cone, if that is about the sum there.
- */
-static bool leading_through(struct bounding *state, isl_val_list *best, const number *sizes,
-                            struct piece *leading)
-{
-    struct space *space = state->space;
-    struct problem found = problem_new(space->symbols.rank);
-    bool is_found = best && candidate_through(sum_problem(state->sum), best, found.rank, &found);
-    if (is_found) {
-        struct piece own = piece_of_term(space, &found, found.terms);
-        *leading = (struct piece){.value = limit_of(&space->symbols, own.value), .point = sizes};
-        for (int i = 0; i < own.domain.count; i++) {
-            struct quasi side = {own.domain.sides[i].affine, number_of(1)};
-            leading->domain = domain_with(
-                leading->domain, side_of(space, limit_of(&space->symbols, side).numerator));
-        }
-        double value = quasi_roughly_at(&space->symbols, own.value, sizes);
-        is_found = domain_has(space, leading->domain, sizes) &&
-                   fabs(quasi_roughly_at(&space->symbols, leading->value, sizes) - value) <
-                       MOST_COEFFICIENT + value / LEADING_PRECISION;
-    }
-    problem_free(&found);
-    isl_val_list_free(best);
-    return is_found;
-}
-
-/* A point that is nearly the best is found sooner, but may give a candidate that is tied to it. */
-static bool leading_at(struct bounding *state, const number *sizes, struct piece *leading)
-{
-    struct box there = box_at(state->space, sizes);
-    bool is_found = leading_through(state, sum_nearly_best(state->sum, there), sizes, leading);
-    if (!is_found) {
-        isl_val_list *best = NULL;
-        isl_val_free(sum_maximum(state->sum, there, &best));
-        is_found = leading_through(state, best, sizes, leading);
-    }
-    box_free(there);
-    return is_found;
-}
-
-static int greatest_axis(const struct space *space, const number *point)
-{
-    int greatest = 0;
-    for (int i = 1; i < space->size_count; i++)
-        greatest = compare(point[i], point[greatest]) > 0 ? i : greatest;
-    return greatest;
-}
-
-static double share_of(const struct space *space, const number *point, int axis)
-{
-    return number_roughly(point[axis]) /
-           fmax(number_roughly(point[greatest_axis(space, point)]), 1);
-}
-
-/* Large sizes in about the point's ratios, moved a part of the way to the cone's typical ones. */
-static const number *large_sizes(const struct space *space, struct piece cone, const number *point,
-                                 double way)
-{
-    number *sizes = scratch_allocate(space->size_count, sizeof *sizes);
-    for (int i = 0; i < space->size_count; i++) {
-        double share = (1 - way) * share_of(space, point, i) + way * share_of(space, cone.point, i);
-        sizes[i] = number_of((int64_t)(share * LARGE_SIZE / WHOLE_TILES) * WHOLE_TILES);
-    }
-    return sizes;
-}
-
-/* Whether the cone's value is too low at large sizes near the point's. `*rival` then is not. */
-static bool find_rival(struct bounding *state, struct piece cone, const number *point, double way,
-                       struct piece *rival)
-{
-    const struct problem *symbols = &state->space->symbols;
-    const number *sizes = large_sizes(state->space, cone, point, way);
-    return leading_at(state, sizes, rival) && domain_has(state->space, cone.domain, sizes) &&
-           quasi_sign_at(symbols, quasi_minus(rival->value, cone.value), sizes) > 0;
-}
 
 /* The simplest fraction that is 2 to 5% above a positive one. */
 static struct quasi a_little_above(double value)
@@ -155,15 +67,30 @@ static struct quasi leading_part(const struct bounding *state, struct quasi valu
 
 static struct quasi bound_on(const struct bounding *state, struct piece cone)
 {
-    return quasi_plus(leading_part(state, cone.value), (struct quasi){state->rest, number_of(1)});
+    return quasi_plus(leading_part(state, cone.value), state->rest);
+}
+
+static struct polynomial power_of(int axis, int degree)
+{
+    struct polynomial power = polynomial_constant(number_of(1));
+    while (degree-- > 0)
+        power = polynomial_multiply(power, polynomial_symbol(1 + axis));
+    return power;
 }
 
 static void add_power(struct bounding *state, double coefficient, int axis, int degree)
 {
-    struct polynomial power = polynomial_constant(number_of((int64_t)coefficient));
-    while (degree-- > 0)
-        power = polynomial_multiply(power, polynomial_symbol(1 + axis));
-    state->rest = polynomial_add(state->rest, power);
+    double grain = degree > 0 ? state->grain : 1;
+    struct quasi more = quasi_scaled((struct quasi){power_of(axis, degree), number_of(1)},
+                                     number_of((int64_t)fmax(ceil(coefficient / grain), 1)),
+                                     number_of((int64_t)(1 / grain)));
+    state->rest = quasi_plus(state->rest, more);
+}
+
+static double rest_coefficient(const struct bounding *state, int axis, int degree)
+{
+    struct polynomial own = at_power(state->rest.numerator, 1 + axis, degree);
+    return number_roughly(constant_of(own)) / number_roughly(state->rest.denominator);
 }
 
 /* It is for searches, which add no symbols. */
@@ -189,28 +116,33 @@ static void loosen(struct bounding *state, struct part *part)
     }
     state->is_loose = true;
     for (int axis = 0; axis < state->space->size_count && degree > 0; axis++)
-        add_power(state, (double)state->unit, axis, degree);
+        add_power(state, state->grain * (double)state->unit, axis, degree);
     add_power(state, (degree > 0 ? SPARE : 1) * (double)state->unit, 0, 0);
 }
 
-/* Makes up for what is missing at the point with a power of its greatest size, if that is in order.
- */
+static struct quasi sum_at(const struct part *part, const number *point)
+{
+    const struct problem *terms = sum_terms(part->sum, 0);
+    return quasi_of(polynomial_constant(problem_value(terms, point)), terms->denominator);
+}
+
+/* Makes up for what is missing at the point with a power of its greatest size, if that can. */
 static bool raise_rest(struct bounding *state, const struct part *part, struct piece cone,
                        const number *point)
 {
     int axis = greatest_axis(state->space, point);
     double size = number_roughly(point[axis]);
-    int degree = state->degree < 1 || size < SMALL_SIZE ? 0 : state->degree - 1;
-    const struct problem *above = sum_terms(part->sum, 0);
-    struct quasi sum =
-        quasi_of(polynomial_constant(problem_value(above, point)), above->denominator);
+    int degree =
+        state->degree < 1 || pow(size, state->degree - 1) < SMALL_SIZE ? 0 : state->degree - 1;
+    struct quasi sum = sum_at(part, point);
     double missing =
         quasi_roughly_at(&state->space->symbols, quasi_minus(sum, bound_on(state, cone)), point);
     double coefficient = missing / pow(size, degree);
-    if (!(coefficient <= MOST_COEFFICIENT))
+    if (!(coefficient <= (size < SMALL_SIZE ? LARGE_SIZE : MOST_COEFFICIENT)))
         return false;
     /* Each round is a search, so the steps grow. */
-    add_power(state, ceil(ceil(coefficient) * pow(GROWTH, state->raises++)), axis, degree);
+    add_power(state, fmax(coefficient, GROWTH * rest_coefficient(state, axis, degree)), axis,
+              degree);
     return true;
 }
 
@@ -226,6 +158,15 @@ static struct quasi above_both(struct quasi low, struct quasi other)
     return low;
 }
 
+/* On a large grid, a whole multiple of a size would outweigh the leading part at most sizes. */
+static double grain_for(const struct space *space, struct piece cone)
+{
+    double size = number_roughly(cone.point[greatest_axis(space, cone.point)]);
+    double share = quasi_roughly_at(&space->symbols, cone.value, cone.point) /
+                   pow(size, polynomial_degree(cone.value.numerator));
+    return fmin(exp2(ceil(log2(SPARE * share))), 1);
+}
+
 static void bound_cone(struct bounding *state, struct domain domain, struct quasi value);
 
 static void hand_over(struct bounding *state, struct piece cone, struct piece rival)
@@ -237,10 +178,28 @@ static void hand_over(struct bounding *state, struct piece cone, struct piece ri
         rival.value = above_both(cone.value, rival.value);
     int degree = polynomial_degree(rival.value.numerator);
     state->degree = degree > state->degree ? degree : state->degree;
+    state->grain = fmax(state->grain, grain_for(state->space, rival));
     struct pieces rest = {0};
     bound_cone(state, piece_cut(state->space, cone, rival.domain, &rest), rival.value);
     for (int i = rest.count; i-- > 0;)
         bound_cone(state, rest.items[i].domain, cone.value);
+}
+
+/* With one size, the sum's value at a huge one shows its leading term, a little raised. */
+static bool rival_by_value(const struct part *part, struct piece cone, const number *point,
+                           struct piece *rival)
+{
+    double size = number_roughly(point[0]);
+    struct quasi exactly = sum_at(part, point);
+    double sum =
+        number_roughly(constant_of(exactly.numerator)) / number_roughly(exactly.denominator);
+    int degree = size < LARGE_SIZE || sum < 1 ? 0 : (int)lround(log(sum) / log(size));
+    if (degree == 0 || degree > MOST_FACTORS)
+        return false;
+    struct quasi factor = a_little_above(sum / pow(size, degree));
+    struct polynomial power = polynomial_multiply(power_of(0, degree), factor.numerator);
+    *rival = (struct piece){cone.domain, quasi_of(power, factor.denominator), point};
+    return true;
 }
 
 /* Gives true if a rival takes over. One size has only one ratio. */
@@ -248,16 +207,17 @@ static bool mend(struct bounding *state, const struct part *part, struct piece c
                  const number *point, struct piece *rival)
 {
     bool has_ratios = state->space->size_count > 1;
-    if (has_ratios && find_rival(state, cone, point, 0x1p-6, rival))
+    if (has_ratios && find_rival_near(state->space, state->sum, cone, point, 0x1p-6, rival))
         return true;
     if (raise_rest(state, part, cone, point))
         return false;
     for (int bits = 9; has_ratios && bits <= 18; bits += 3) {
-        if (find_rival(state, cone, point, ldexp(1, -bits), rival))
+        if (find_rival_near(state->space, state->sum, cone, point, ldexp(1, -bits), rival))
             return true;
     }
-    state->has_failed = true;
-    return false;
+    state->has_failed = !find_rival_at(state->space, state->sum, cone, point, rival) &&
+                        (has_ratios || !rival_by_value(part, cone, point, rival));
+    return !state->has_failed;
 }
 
 /* Raises the bound until it is proved for a part. Gives true if a rival takes over first. */
@@ -290,7 +250,7 @@ static void bound_cone(struct bounding *state, struct domain domain, struct quas
         return;
     struct piece cone = own.items[0];
     struct piece rival;
-    bool has_rival = find_rival(state, cone, cone.point, 0, &rival);
+    bool has_rival = find_rival_near(state->space, state->sum, cone, cone.point, 0, &rival);
     for (int i = 0; i < state->part_count && !has_rival;) {
         bool was_loose = state->is_loose;
         uint64_t allowed = effort_left();
@@ -328,9 +288,27 @@ static void add_parts(struct bounding *state)
     } while (next_processor(space, &processor));
 }
 
+/* The rest is rounded up to the leading part's denominator, which keeps the formula short. */
+static struct quasi with_rest(struct quasi leading, struct quasi rest)
+{
+    struct polynomial sum = leading.numerator;
+    for (int i = 0; i < rest.numerator.count; i++) {
+        struct monomial term = rest.numerator.monomials[i];
+        term.coefficient =
+            ceiling_quotient(times(term.coefficient, leading.denominator), rest.denominator);
+        sum = polynomial_add(sum, polynomial_copy((struct polynomial){1, &term}));
+    }
+    return quasi_of(sum, leading.denominator);
+}
+
 bool maximum_bound(struct space *space, const struct sum *sum, long unit, struct pieces *pieces)
 {
-    struct bounding state = {space, sum, unit, .has_failed = space->size_count == 0};
+    struct bounding state = {space,
+                             sum,
+                             unit,
+                             .grain = FINEST_GRAIN,
+                             .rest = quasi_constant(number_of(0)),
+                             .has_failed = space->size_count == 0};
     add_parts(&state);
     /* A proof stays true as the bound is raised only where no size is negative. */
     for (int i = 0; i < pieces->count; i++) {
@@ -340,8 +318,7 @@ bool maximum_bound(struct space *space, const struct sum *sum, long unit, struct
         bound_cone(&state, pieces->items[i].domain, quasi_constant(number_of(0)));
     }
     for (int i = 0; i < state.cones.count; i++)
-        state.cones.items[i].value =
-            quasi_plus(state.cones.items[i].value, (struct quasi){state.rest, number_of(1)});
+        state.cones.items[i].value = with_rest(state.cones.items[i].value, state.rest);
     *pieces = state.cones;
     for (int i = 0; i < state.part_count; i++)
         sum_free(state.parts[i].sum);

@@ -236,7 +236,6 @@ struct quasi specialized(struct space *space, struct domain domain, const number
     }
     for (int symbol = last_symbol(value.numerator); symbol > symbols->rank;
          symbol = symbol_below(value.numerator, symbol)) {
-        struct floor floor = floor_at(symbols, symbol);
         struct polynomial remainder = remainder_of(symbols, symbol);
         number whole = value_at(symbols, polynomial_symbol(symbol), point);
         number rest = value_at(symbols, remainder, point);
@@ -244,9 +243,7 @@ struct quasi specialized(struct space *space, struct domain domain, const number
             is_plainly_fixed(space, domain, polynomial_symbol(symbol), whole))
             value = quasi_replaced(value, symbol, quasi_constant(whole));
         else if (is_plainly_fixed(space, domain, remainder, rest))
-            value = quasi_replaced(
-                value, symbol,
-                quasi_of(plus_constant(floor.numerator, negated(rest)), floor.divisor));
+            value = on_residue_of(symbols, value, symbol, point);
     }
     return value;
 }

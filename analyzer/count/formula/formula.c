@@ -121,16 +121,28 @@ struct formula formula_of_maximum(const struct sum *sum, const struct formula_sc
                                              : (struct formula){0};
 }
 
-struct formula bound_of_maximum(const struct sum *sum, const struct formula_scope *scope)
+static struct formula close_bound(const struct sum *sum, const struct formula_scope *scope,
+                                  struct box box)
 {
-    if (!sum_problem(sum) || !scope->box.low || !scope->box.high)
+    if (!sum_problem(sum))
         return (struct formula){0};
     struct formula_scope fractional = *scope;
     fractional.unit = 0;
     struct draft draft;
-    draft_open(&draft, &fractional, size_count(scope), scope->box);
+    draft_open(&draft, &fractional, size_count(scope), box);
     draft.is_sound = draft.is_sound && maximum_bound(&draft.space, sum, scope->unit, &draft.pieces);
     return draft_close(&draft, CERTAINTY_BOUND);
+}
+
+struct formula bound_of_maximum(const struct sum *sum, const struct formula_scope *scope)
+{
+    return scope->box.low && scope->box.high ? close_bound(sum, scope, scope->box)
+                                             : (struct formula){0};
+}
+
+struct formula bound_of_sum(const struct sum *sum, const struct formula_scope *scope)
+{
+    return close_bound(sum, scope, (struct box){0});
 }
 
 struct formula formula_of_sum(const struct sum *sum, const struct formula_scope *scope)

@@ -48,6 +48,9 @@ struct formula bound_of_maximum(const struct sum *sum, const struct formula_scop
 /* From a sum over the parameters, which is nowhere negative. */
 struct formula formula_of_sum(const struct sum *sum, const struct formula_scope *scope);
 
+/* A short upper bound of the same. */
+struct formula bound_of_sum(const struct sum *sum, const struct formula_scope *scope);
+
 /* From such a function of the parameters. */
 struct formula formula_of_count(__isl_take isl_pw_qpolynomial *count,
                                 const struct formula_scope *scope);

@@ -343,3 +343,12 @@ int written_length(const struct problem *symbols, struct polynomial p)
     }
     return length;
 }
+
+struct quasi on_residue_of(const struct problem *symbols, struct quasi value, int symbol,
+                           const number *point)
+{
+    struct floor floor = floor_at(symbols, symbol);
+    number rest = value_at(symbols, remainder_of(symbols, symbol), point);
+    return quasi_replaced(value, symbol,
+                          quasi_of(plus_constant(floor.numerator, negated(rest)), floor.divisor));
+}

@@ -67,6 +67,10 @@ static inline struct floor floor_at(const struct problem *symbols, int symbol)
 /* The numerator of a floor, less the floor times its divisor. */
 struct polynomial remainder_of(const struct problem *symbols, int symbol);
 
+/* The value without a floor, for where that has the remainder which it has at the point. */
+struct quasi on_residue_of(const struct problem *symbols, struct quasi value, int symbol,
+                           const number *point);
+
 /* floor(affine / divisor), with small coefficients inside the floor. */
 struct polynomial floor_polynomial(struct problem *symbols, struct polynomial affine,
                                    number divisor);

@@ -1,7 +1,8 @@
 /*
  * Bernstein's bound of a quadratic on a polytope: it is at most the greatest value of its polar
  * form at a pair of vertices. Unlike a bound on a box, that stays close on the long wedges that
- * open sizes give. It is found in floating point, with room for the rounding.
+ * open sizes give. It is found in floating point, with room for the rounding, and in integers
+ * where that room leaves it open. Higher degrees take as many vertices at a time, in integers.
  */
 #ifndef PARE_COUNT_SEARCH_BERNSTEIN_H
 #define PARE_COUNT_SEARCH_BERNSTEIN_H

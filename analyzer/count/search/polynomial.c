@@ -169,6 +169,15 @@ static struct polynomial derivative(struct polynomial p, int symbol, int divisor
     return (struct polynomial){count, monomials};
 }
 
+struct polynomial polynomial_slope(struct polynomial p, const number *direction, int count)
+{
+    struct polynomial slope = {0};
+    for (int symbol = 1; symbol <= count; symbol++)
+        slope = polynomial_add(slope,
+                               polynomial_scale(derivative(p, symbol, 1), direction[symbol - 1]));
+    return slope;
+}
+
 /* Taylor's formula, for the polynomial with `symbol + step` in place of the symbol. */
 static struct polynomial moved(struct polynomial p, int symbol, struct polynomial step, int order)
 {

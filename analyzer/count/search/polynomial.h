@@ -39,6 +39,9 @@ struct polynomial polynomial_substitute(struct polynomial p, const struct polyno
 /* The polynomial with `symbol + step` in place of the symbol. */
 struct polynomial polynomial_shift(struct polynomial p, int symbol, number step);
 
+/* Its derivative along a direction in the first `count` symbols. */
+struct polynomial polynomial_slope(struct polynomial p, const number *direction, int count);
+
 /* The polynomial with `value`, which must be affine, in place of the symbol. */
 struct polynomial polynomial_replace(struct polynomial p, int symbol, struct polynomial value);
 

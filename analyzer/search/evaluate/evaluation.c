@@ -19,6 +19,7 @@ static void evaluate(void *context, int item, FILE *answer)
     (void)item;
     const struct evaluation *evaluation = context;
     const struct search *search = evaluation->search;
+    effort_drop_spares(search->request->setup.model->ctx);
     uint64_t allowance = effort_left();
     struct mapping *built =
         evaluation->build ? evaluation->build(search, evaluation->source) : NULL;

@@ -1,0 +1,17 @@
+/*
+ * A bound on a system's count that has the same leading part, and none of the floors that long
+ * periods give: the volume around its points, in units of their own lattice.
+ */
+#ifndef PARE_COUNT_VOLUME_H
+#define PARE_COUNT_VOLUME_H
+
+#include "count/direct/system.h"
+#include "count/sum.h"
+
+/*
+ * For a system with the weight 1, and a sum that is a bound. Gives false, and adds nothing, if the
+ * exact count serves as well or the system is past a limit.
+ */
+bool volume_add(struct sum **sum, const struct system *system, isl_ctx *ctx);
+
+#endif
