@@ -76,6 +76,8 @@ static enum outcome run_item(const struct order *order, int item, uint64_t *spen
     isl_ctx *ctx = order->subject->model->ctx;
     isl_ctx_reset_error(ctx);
     effort_allow(order->work);
+    if (order->topic == TOPIC_FORMULAS)
+        effort_limit_pivots();
     uint64_t before = effort_left();
     bool is_found = order->task->run(order->subject, item);
     *spent += before - effort_left();

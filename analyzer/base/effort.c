@@ -13,6 +13,7 @@
 /* GMP's hooks take no context. */
 static uint64_t allowance = UINT64_MAX;
 static uint64_t unpaid_limbs;
+static uint64_t entries_left = UINT64_MAX;
 static int (*last_word)(void *context);
 static void *last_word_context;
 
@@ -20,6 +21,7 @@ void effort_allow_or(uint64_t units, int (*explain)(void *context), void *contex
 {
     allowance = units ? units : UINT64_MAX;
     unpaid_limbs = 0;
+    entries_left = UINT64_MAX;
     last_word = explain;
     last_word_context = context;
 }
@@ -27,6 +29,14 @@ void effort_allow_or(uint64_t units, int (*explain)(void *context), void *contex
 void effort_allow(uint64_t units)
 {
     effort_allow_or(units, NULL, NULL);
+}
+
+void effort_limit_pivots(void)
+{
+    enum {
+        ENTRIES_A_UNIT = 2
+    };
+    entries_left = effort_is_limited() ? ENTRIES_A_UNIT * allowance : UINT64_MAX;
 }
 
 bool effort_is_limited(void)
@@ -81,6 +91,9 @@ __attribute__((visibility("default"))) void isl_seq_normalize(isl_ctx *ctx, mpz_
     static void (*original)(isl_ctx *, mpz_t *, unsigned);
     if (!original)
         *(void **)&original = checked(dlsym(RTLD_NEXT, "isl_seq_normalize"));
+    if (length > entries_left)
+        effort_give_up();
+    entries_left -= length;
     unpaid_limbs += length > 0 ? length * mpz_size(row[0]) : 0;
     effort_spend(unpaid_limbs / LIMBS_A_UNIT);
     unpaid_limbs %= LIMBS_A_UNIT;

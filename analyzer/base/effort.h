@@ -24,6 +24,12 @@ void effort_allow(uint64_t units);
 /* The same, but `explain` gets the last word, and gives the exit status. */
 void effort_allow_or(uint64_t units, int (*explain)(void *context), void *context);
 
+/*
+ * Ends the present allowance early if it goes mostly on isl's pivots, which take up to ten times as
+ * long for each unit. That suits work which has something quicker to fall back on.
+ */
+void effort_limit_pivots(void);
+
 bool effort_is_limited(void);
 
 /* What this process may still do. The difference of two readings is the work between them. */
