@@ -166,27 +166,20 @@ static const number *vertex_of(const struct local_form *q, const struct region *
     return vertex;
 }
 
-static const number *exact_values(const struct local_form *q, const struct region *region,
-                                  int corner)
+static struct exact_corner exact_corner(struct local_form *q, struct estimates *estimates,
+                                        int corner)
 {
-    const number *vertex = vertex_of(q, region, corner);
+    const number *vertex = vertex_of(q, estimates->region, corner);
     number scale = number_of(1);
     for (int s = 0; s < q->count; s++)
         scale = common_multiple(scale, q->estimates[s].scale);
     number *values = scratch_allocate(q->count, sizeof *values);
     for (int s = 0; s < q->count; s++) {
         struct estimate own = q->estimates[s];
-        number low = form_value(region->rank, own.affine, vertex);
+        number low = form_value(estimates->region->rank, own.affine, vertex);
         values[s] = times(plus(plus(low, low), times(own.error, vertex[0])),
                           floor_quotient(scale, own.scale));
     }
-    return values;
-}
-
-static struct exact_corner exact_corner(struct local_form *q, struct estimates *estimates,
-                                        int corner)
-{
-    const number *values = exact_values(q, estimates->region, corner);
     number *slopes = scratch_allocate(q->count, sizeof *slopes);
     for (int k = 0; k < q->polynomial.count; k++) {
         const struct monomial *term = &q->polynomial.monomials[k];
@@ -255,18 +248,16 @@ static bool is_quadratic_below(struct local_form *q, struct estimates *estimates
     return unclear_count == 0 || are_below(q, estimates, unclear, unclear_count, added, most);
 }
 
-/* With the symbol after each one's position, and the first as often as the degree needs. */
-static struct polynomial homogeneous(struct local_form *q, struct estimates *estimates,
-                                     struct polynomial p)
+/* Symbol 1 becomes a vertex's denominator, which fills each monomial up to the degree. */
+static struct polynomial homogeneous(struct polynomial p)
 {
     struct polynomial all = {0};
     int degree = polynomial_degree(p);
     for (const struct monomial *term = p.monomials; term < p.monomials + p.count; term++) {
-        struct polynomial own = polynomial_constant(term->coefficient);
+        struct monomial own = *term;
         for (int k = 0; k < degree; k++)
-            own = polynomial_multiply(
-                own, polynomial_symbol(1 + position_of(q, estimates, term->factors[k])));
-        all = polynomial_add(all, own);
+            own.factors[k]++;
+        all = polynomial_add(all, (struct polynomial){1, scratch_copy(&own, 1, 1, sizeof own)});
     }
     return all;
 }
@@ -289,17 +280,19 @@ static bool has_positive_polar(struct polynomial p, int rank, const number *cons
 static bool is_higher_form_below(struct local_form *q, struct estimates *estimates, int count,
                                  number limit)
 {
-    long coefficients = 1;
-    for (int k = 1; k <= polynomial_degree(q->polynomial); k++)
-        coefficients = coefficients * (count + k - 1) / k;
-    if (coefficients > MOST_COEFFICIENTS || estimate_open_floor(estimates, q->polynomial))
+    if (estimate_open_floor(estimates, q->polynomial))
         return false;
-    const number *corners[MOST_VERTICES];
+    struct polynomial excess = polynomial_add(estimate_exactly(estimates, q->polynomial),
+                                              polynomial_constant(minus(number_of(1), limit)));
+    long coefficients = 1;
+    for (int k = 1; k <= polynomial_degree(excess); k++)
+        coefficients = coefficients * (count + k - 1) / k;
+    if (coefficients > MOST_COEFFICIENTS)
+        return false;
+    const number *vertices[MOST_VERTICES];
     for (int corner = 0; corner < count; corner++)
-        corners[corner] = exact_values(q, estimates->region, corner);
-    struct polynomial excess =
-        polynomial_add(q->polynomial, polynomial_constant(minus(number_of(1), limit)));
-    return !has_positive_polar(homogeneous(q, estimates, excess), q->count, corners, count);
+        vertices[corner] = vertex_of(q, estimates->region, corner);
+    return !has_positive_polar(homogeneous(excess), 1 + estimates->region->rank, vertices, count);
 }
 
 bool is_plainly_below(struct estimates *estimates, struct polynomial p, number limit)
