@@ -19,8 +19,8 @@ struct order {
 };
 
 enum {
-    LIGHT_WORK = 150000,       /* after which the other orders get workers of their own */
-    MOST_LIGHT_ITEM = 1000000, /* an item that takes more starts again in its own */
+    LIGHT_WORK = 150000,      /* after which the other orders get workers of their own */
+    MOST_LIGHT_ITEM = 300000, /* an item that takes more starts again in its own */
 };
 
 /* It starts each item's answer. */
