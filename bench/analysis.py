@@ -2,24 +2,16 @@
 
 import json
 import subprocess
-import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
-import yaml
-
 from bench.timing import PARE, ROOT, Cost, Mapping, bundled_mappings, cost_of
-
-sys.path.append(str(ROOT / "tests"))
-from support.formulas import isl_value  # type: ignore[import-not-found]  # noqa: E402
 
 ISCC = ROOT / ".env" / "run" / "bin" / "iscc"
 Json = dict[str, Any]
 SMALL, LARGE = 12, 1_200_000
-BOUND_SIZES = (6007, 5007, 4007, 3007)  # at which a bound is held against its figure
 
 
 def analyze(path: Path, mapping: str, *options: str) -> Cost:
@@ -91,52 +83,6 @@ def compare_bundled(folder: Path) -> None:
     print()
 
 
-def refolded(mapping: Mapping) -> Iterator[str]:
-    """The mapping on 8 or 4 x 4 processors, in blocks and cyclically, if it has any to fold."""
-    model = yaml.safe_load(mapping.path.read_text())
-    written = model["mappings"][mapping.name]
-    vectors = list(written.get("allocation", {}).values())
-    if not vectors or "mod" in str(vectors):
-        return
-    grid = [8] if len(vectors[0]) == 1 else [4, 4]
-    for fold in ("block", "cyclic"):
-        model["mappings"] = {"m": written | {"grid": grid, "fold": [fold] * len(grid)}}
-        yield yaml.safe_dump(model, sort_keys=False)
-
-
-def excesses(path: Path, report: Json) -> list[float]:
-    """Each bound over its figure at large sizes. A missing formula is infinitely far."""
-    sizes = dict(zip(report["parameters"], BOUND_SIZES, strict=False))
-    large = report_of(path, "--effort=0", *(f"--set={name}={size}" for name, size in sizes.items()))
-    (entry,) = large["mappings"]
-    totals = report["mappings"][0]["formulas"]
-    parts = [*entry["variables"].values(), *entry["dependences"]]
-    figures = [*(entry[key] for key in totals), *(part["peak"] for part in parts)]
-    return [
-        float(isl_value(formula["isl"], sizes)) / max(figure, 1) if formula else float("inf")
-        for formula, figure in zip(all_formulas(report), figures, strict=True)
-        if not is_exact(formula)
-    ]
-
-
-def count_folded_formulas(folder: Path) -> None:
-    exact: dict[bool, list[bool]] = {False: [], True: []}
-    bounds: list[float] = []
-    path = folder / "folded.yaml"
-    for text in dict.fromkeys(text for one in bundled_mappings() for text in refolded(one)):
-        path.write_text(text)
-        report = report_of(path)
-        marks = [is_exact(formula) for formula in all_formulas(report)]
-        exact[len(report["parameters"]) > 1] += marks
-        bounds += [] if all(marks) else excesses(path, report)
-    for has_several, marks in exact.items():
-        sizes = "several sizes" if has_several else "one size"
-        print(f"Exact formulas on 8 or 4 x 4 processors, in {sizes}: {sum(marks)} of {len(marks)}.")
-    close = [sum(excess <= factor for excess in bounds) for factor in (1.1, 2)]
-    print(f"Of the {len(bounds)} bounds, {close[0]} are within 10% of their figure ", end="")
-    print(f"and {close[1]} within a factor of 2. The loosest is {max(bounds):.1f} times it.\n")
-
-
 def grow_grids(folder: Path) -> None:
     print("| gauss at the large size | 4 x 4 (s) | 32 x 32 (s) |\n|---|--:|--:|")
     for fold in ("block", "cyclic"):
@@ -182,6 +128,5 @@ def grow_pipeline(folder: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         compare_bundled(Path(folder))
-        count_folded_formulas(Path(folder))
         grow_grids(Path(folder))
         grow_pipeline(Path(folder))
