@@ -80,7 +80,7 @@ static void run_tasks(struct subject *subjects, struct analyze_options options,
     batch_run(&batch, limits);
     /* A bound is the last resort, and in one size it seldom fails. */
     bool has_one_size = subjects->model->parameter_count == 1;
-    uint64_t close_work = (has_one_size ? 16 : 6) * work;
+    uint64_t close_work = 16 * work;
     uint64_t bound_work = (has_one_size ? 16 : 3) * work;
     const struct task *bounds[] = {close_bound_tasks,  window_bound_tasks, merged_bound_tasks,
                                    detail_bound_tasks, box_bound_tasks,    total_bound_tasks,
