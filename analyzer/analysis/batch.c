@@ -45,10 +45,10 @@ static void add_order(struct batch *batch, struct order order)
     }
 }
 
-/* A folded mapping's exact formula in one size mostly comes with more work, of a cheap sort. */
+/* A folded mapping's exact formula often comes with more work, above all in one size. */
 static uint64_t work_when_folded(const struct model *model, uint64_t work)
 {
-    return model->parameter_count == 1 ? 7 * work : work;
+    return (model->parameter_count == 1 ? 7 : 4) * work;
 }
 
 void batch_add(struct batch *batch, struct subject *subjects, const struct task *tasks,

@@ -42,7 +42,7 @@ static bool bound_dependence(struct subject *subject, int item)
     return true;
 }
 
-/* One that counts from above. It lasts as long as the worker. */
+/* A subject for other relations, which are counted from above. It lasts as long as the worker. */
 static struct subject *stand_in(const struct subject *subject, struct spacetime *general)
 {
     struct subject *other = allocate(1, sizeof *other);
@@ -53,22 +53,22 @@ static struct subject *stand_in(const struct subject *subject, struct spacetime 
     return other;
 }
 
-static struct subject *by_volume_of(struct subject *subject)
+static struct subject *as_mapped_of(struct subject *subject)
 {
-    if (!subject->by_volume)
-        subject->by_volume =
+    if (!subject->as_mapped)
+        subject->as_mapped =
             stand_in(subject, spacetime_new(subject->model, subject->analysis->mapping, ALL_SIZES));
-    return subject->by_volume;
+    return subject->as_mapped;
 }
 
-static bool volume_peak(struct subject *subject, int item)
+static bool close_peak(struct subject *subject, int item)
 {
-    return bound_peak(by_volume_of(subject), item);
+    return bound_peak(as_mapped_of(subject), item);
 }
 
-static bool volume_dependence(struct subject *subject, int item)
+static bool close_dependence(struct subject *subject, int item)
 {
-    return bound_dependence(by_volume_of(subject), item);
+    return bound_dependence(as_mapped_of(subject), item);
 }
 
 static bool may_bound_tally(const struct subject *subject, int item)
@@ -76,7 +76,7 @@ static bool may_bound_tally(const struct subject *subject, int item)
     return subject->general && subject->analysis->tally_formulas[item].certainty == CERTAINTY_NONE;
 }
 
-static bool volume_tally(struct subject *subject, int item)
+static bool close_tally(struct subject *subject, int item)
 {
     struct sum *tally = tally_sum(subject->general, (enum tally)item, COUNT_FROM_ABOVE);
     subject->analysis->tally_formulas[item] = bound_of_sum(tally, &subject->scope);
@@ -85,10 +85,10 @@ static bool volume_tally(struct subject *subject, int item)
 }
 
 const struct task close_bound_tasks[] = {
-    {false, ALL_ITEMS, count_peaks, may_bound_peak, volume_peak, pass_peak_formula},
-    {false, FEW_ITEMS, count_dependences, may_bound_dependence, volume_dependence,
+    {false, ALL_ITEMS, count_peaks, may_bound_peak, close_peak, pass_peak_formula},
+    {false, FEW_ITEMS, count_dependences, may_bound_dependence, close_dependence,
      pass_dependence_formula},
-    {false, FEW_ITEMS, count_tallies, may_bound_tally, volume_tally, pass_tally_formula},
+    {false, FEW_ITEMS, count_tallies, may_bound_tally, close_tally, pass_tally_formula},
     {0},
 };
 
@@ -179,12 +179,16 @@ static bool may_merge_tally(const struct subject *subject, int item)
 
 static bool merge_variable(struct subject *subject, int item)
 {
-    return bound_peak(merged_of(subject), item);
+    bool is_done = bound_peak(merged_of(subject), item);
+    peak_formula(subject, item)->is_rough = true;
+    return is_done;
 }
 
 static bool merge_dependence(struct subject *subject, int item)
 {
-    return bound_dependence(merged_of(subject), item);
+    bool is_done = bound_dependence(merged_of(subject), item);
+    subject->analysis->dependences[item].formula.is_rough = true;
+    return is_done;
 }
 
 static bool merge_tally(struct subject *subject, int item)

@@ -6,14 +6,15 @@
 
 #include <isl/constraint.h>
 
-static struct formula as_bound(struct formula formula)
+struct formula as_rough_bound(struct formula formula)
 {
     formula.certainty = formula.certainty == CERTAINTY_NONE ? CERTAINTY_NONE : CERTAINTY_BOUND;
+    formula.is_rough = formula.certainty == CERTAINTY_BOUND;
     return formula;
 }
 
 /* Replicas and the owners of inputs are processors and readers that no equation accounts for. */
-static bool has_bound(const struct subject *subject, enum tally tally)
+static bool has_rough_bound(const struct subject *subject, enum tally tally)
 {
     const struct mapping *mapping = subject->analysis->mapping;
     for (int i = 0; i < subject->model->variable_count; i++) {
@@ -30,7 +31,7 @@ static bool has_bound(const struct subject *subject, enum tally tally)
 static bool lacks_tally(const struct subject *subject, int item)
 {
     return subject->analysis->tally_formulas[item].certainty == CERTAINTY_NONE &&
-           has_bound(subject, (enum tally)item);
+           has_rough_bound(subject, (enum tally)item);
 }
 
 static bool lacks_total(const struct subject *subject, int item)
@@ -44,7 +45,7 @@ static bool bound_dependence(struct subject *subject, int item)
     struct formula_scope scope = per_processor(subject);
     isl_set *emitted = emission_set(&subject->model->references[item]);
     subject->analysis->dependences[item].formula =
-        as_bound(formula_of_count(count_function(emitted), &scope));
+        as_rough_bound(formula_of_count(count_function(emitted), &scope));
     return true;
 }
 
@@ -56,7 +57,7 @@ static bool bound_variable(struct subject *subject, int item)
     struct formula all =
         formula_of_count(count_function(isl_set_copy(variable->elements)), &subject->scope);
     bool is_reached = mapping->processor_rank == 0 && is_kept(mapping, variable);
-    subject->analysis->variables[item].formula = is_reached ? all : as_bound(all);
+    subject->analysis->variables[item].formula = is_reached ? all : as_rough_bound(all);
     return true;
 }
 
@@ -110,7 +111,8 @@ static bool bound_tally(struct subject *subject, int item)
     isl_pw_qpolynomial *most = is_grid   ? grid_size(subject)
                                : is_span ? box_count(spacetime_moments(subject->general))
                                          : most_of_tally(subject, item);
-    subject->analysis->tally_formulas[item] = as_bound(formula_of_count(most, &subject->scope));
+    subject->analysis->tally_formulas[item] =
+        as_rough_bound(formula_of_count(most, &subject->scope));
     return true;
 }
 
@@ -141,8 +143,8 @@ static long weight_in_common(const struct subject *subject, enum total total)
 }
 
 /*
- * As if all variables had their peaks on one processor at one time. The computed ones often take
- * turns, so their common peak stands for them as far as it can.
+ * As if all parts had their peaks together: the least weight times `computed_peak`, plus the rest
+ * of each variable's weight times its own peak.
  */
 static bool bound_total(struct subject *subject, int item)
 {
@@ -158,7 +160,7 @@ static bool bound_total(struct subject *subject, int item)
     }
     struct formula_scope scope = subject->scope;
     scope.unit = 0;
-    subject->analysis->total_formulas[item] = as_bound(formula_of_count(most, &scope));
+    subject->analysis->total_formulas[item] = as_rough_bound(formula_of_count(most, &scope));
     return true;
 }
 
@@ -220,7 +222,7 @@ static bool box_dependence(struct subject *subject, int item)
     struct formula_scope scope = per_processor(subject);
     isl_set *emitted = emission_set(&subject->model->references[item]);
     subject->analysis->dependences[item].formula =
-        as_bound(formula_of_count(box_count(emitted), &scope));
+        as_rough_bound(formula_of_count(box_count(emitted), &scope));
     return true;
 }
 
@@ -228,7 +230,7 @@ static bool box_variable(struct subject *subject, int item)
 {
     isl_set *elements = isl_set_copy(subject->model->variables[item].elements);
     subject->analysis->variables[item].formula =
-        as_bound(formula_of_count(box_count(elements), &subject->scope));
+        as_rough_bound(formula_of_count(box_count(elements), &subject->scope));
     return true;
 }
 

@@ -22,12 +22,15 @@ int count_tallies(const struct model *model)
 void pass_formula(struct channel *channel, struct formula *formula)
 {
     int certainty = (int)formula->certainty;
+    int is_rough = formula->is_rough;
     pass_text(channel, &formula->isl);
     pass_text(channel, &formula->text);
     pass_text(channel, &formula->leading);
     pass_text(channel, &formula->usual);
     pass_text(channel, &formula->periodic);
+    pass_number(channel, &is_rough);
     pass_number(channel, &certainty);
+    formula->is_rough = is_rough;
     formula->certainty = (enum certainty)certainty;
 }
 

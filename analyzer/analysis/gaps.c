@@ -53,21 +53,36 @@ static void find_numbers(struct gap *gap, const struct analysis *analysis,
     }
 }
 
+static bool is_absent(struct formula formula)
+{
+    return formula.certainty == CERTAINTY_NONE;
+}
+
+static bool is_close_bound(struct formula formula)
+{
+    return formula.certainty == CERTAINTY_BOUND && !formula.is_rough;
+}
+
+static bool is_rough_bound(struct formula formula)
+{
+    return formula.certainty == CERTAINTY_BOUND && formula.is_rough;
+}
+
 static void find_formulas(struct gap *gap, const struct analysis *analysis,
-                          const struct model *model, enum certainty certainty, bool is_brief)
+                          const struct model *model, bool (*is_meant)(struct formula),
+                          bool is_brief)
 {
     for (int i = 0; i < TOTAL_COUNT; i++)
-        note(gap, analysis->total_formulas[i].certainty == certainty, total_names[i]);
+        note(gap, is_meant(analysis->total_formulas[i]), total_names[i]);
     for (int i = 0; i < TALLY_REPORTED; i++)
-        note(gap, analysis->tally_formulas[i].certainty == certainty, tally_names[i]);
+        note(gap, is_meant(analysis->tally_formulas[i]), tally_names[i]);
     for (int i = 0; i < model->variable_count; i++)
-        note(gap, analysis->variables[i].formula.certainty == certainty,
+        note(gap, is_meant(analysis->variables[i].formula),
              variable_label(gap, &model->variables[i]));
     for (int i = 0; i < analysis->figures->level_count; i++)
-        note(gap, analysis->level_formulas[i].certainty == certainty,
-             level_label(gap, analysis->mapping, i));
+        note(gap, is_meant(analysis->level_formulas[i]), level_label(gap, analysis->mapping, i));
     for (int i = 0; !is_brief && i < model->reference_count; i++)
-        note(gap, analysis->dependences[i].formula.certainty == certainty,
+        note(gap, is_meant(analysis->dependences[i].formula),
              dependence_label(gap, &model->references[i]));
 }
 
@@ -103,10 +118,15 @@ void gaps_name(struct analysis *analysis, const struct model *model, struct anal
         find_numbers(&gap, analysis, model);
     add(analysis, &gap, "the numbers for", TOPIC_NUMBERS, limits);
     if (options.effort) {
-        find_formulas(&gap, analysis, model, CERTAINTY_NONE, options.is_brief);
+        find_formulas(&gap, analysis, model, is_absent, options.is_brief);
         add(analysis, &gap, "the formulas for", TOPIC_FORMULAS, limits);
-        find_formulas(&gap, analysis, model, CERTAINTY_BOUND, options.is_brief);
+        find_formulas(&gap, analysis, model, is_close_bound, options.is_brief);
         add(analysis, &gap, "exact formulas in place of the bounds for", TOPIC_FORMULAS, limits);
+        find_formulas(&gap, analysis, model, is_rough_bound, options.is_brief);
+        add(analysis, &gap,
+            "closer formulas in place of the rough bounds, which may be several times too high, "
+            "for",
+            TOPIC_FORMULAS, limits);
     }
     for (int i = 0; !options.is_brief && i < model->reference_count; i++)
         note(&gap, analysis->dependences[i].kind.reach == REACH_UNKNOWN,

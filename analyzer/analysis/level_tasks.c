@@ -153,7 +153,7 @@ static bool bound_peak(struct subject *subject, int item)
     scope.unit = 0;
     struct formula *formula = &subject->analysis->level_formulas[item];
     *formula = formula_of_count(most, &scope);
-    formula->certainty = formula->certainty == CERTAINTY_NONE ? CERTAINTY_NONE : CERTAINTY_BOUND;
+    *formula = as_rough_bound(*formula);
     spacetime_free(made);
     return true;
 }

@@ -220,19 +220,12 @@ static bool has_too_many_subscripts(const struct reads *reads)
     return varying > MOST_VARYING;
 }
 
-/* Along one subscript, an exact count is about as quick to search, and closer at small sizes. */
-static enum counting counting_of(const struct reads *reads)
-{
-    enum counting counting = reads->spacetime->counting;
-    return counting == COUNT_FROM_ABOVE && reads->variable->rank <= 1 ? COUNT_NEARLY : counting;
-}
-
 struct sum *held_count(const struct reads *reads, enum role role)
 {
     if (has_too_many_subscripts(reads))
         effort_give_up();
     struct lifetimes lifetimes = lifetimes_find(reads, role);
-    struct sum *sum = sum_counted(counting_of(reads));
+    struct sum *sum = sum_counted(reads->spacetime->counting);
     for (int i = 0; i < lifetimes.count; i++) {
         struct span span = lifetimes.spans[i];
         sum = count_spans(sum, spacetime_with_lengths(reads->spacetime, isl_map_copy(span.ends)),

@@ -15,10 +15,11 @@ struct subject {
     struct spacetime *general; /* at all sizes; NULL if that is too hard */
     struct formula_scope scope;
     struct contents contents; /* at all sizes: what this worker has counted so far */
-    /* Once this worker needs them: a folded mapping on one processor, and on windows. */
+    /* For bounds, once this worker needs them: on one processor, on windows, and as it is mapped.
+     */
     struct subject *merged;
     struct subject *windowed;
-    struct subject *by_volume;
+    struct subject *as_mapped;
 };
 
 /* An item is a dependence, a variable, a total or a tally. */
@@ -58,6 +59,9 @@ extern const struct task level_bound_tasks[];
 
 /* After `number_tasks`: gives a variable's peak to the reference that has all its lifetimes. */
 void share_numbers(struct subject *subject);
+
+/* For a formula of something that is at least the figure. */
+struct formula as_rough_bound(struct formula formula);
 
 int count_dependences(const struct model *model);
 void pass_formula(struct channel *channel, struct formula *formula);

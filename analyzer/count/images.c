@@ -248,7 +248,7 @@ struct sum *count_system(struct sum *sum, const struct system *system, isl_ctx *
                          isl_basic_map *(*as_map)(const void *context), const void *context)
 {
     enum counting counting = sum_counting(sum);
-    if ((counting == COUNT_FROM_ABOVE || counting == COUNT_NEARLY) && volume_add(&sum, system, ctx))
+    if (counting == COUNT_FROM_ABOVE && volume_add(&sum, system, ctx))
         return sum;
     if (!sum || !summation_add(system, sum_terms(sum, system->rank), counting != COUNT_TO_EVALUATE))
         return count_by_chambers(sum, isl_map_from_basic_map(as_map(context)));

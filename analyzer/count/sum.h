@@ -32,7 +32,6 @@ enum counting {
     COUNT_TO_EVALUATE, /* exactly and soon, in any number of terms; as for `sum_new` */
     COUNT_TO_WRITE,    /* exactly, in the few terms that a formula needs */
     COUNT_FROM_ABOVE,  /* by volumes (see volume.h), so that the sum is a bound */
-    COUNT_NEARLY,      /* by volumes only where the exact count has long periods */
 };
 
 struct sum *sum_counted(enum counting counting);

@@ -7,7 +7,6 @@
 
 #include "count/convex.h"
 #include "count/direct/summation.h"
-#include "count/search/periods.h"
 
 #include <isl/mat.h>
 #include <isl/space.h>
@@ -15,7 +14,8 @@
 #include <stdlib.h>
 
 enum {
-    THICK = 32 /* times the distance by which a volume's faces move out */
+    /* A slab is thin up to so many times the distance by which a volume moves its faces out. */
+    THIN_RATIO = 32
 };
 
 static const double ABOVE_HALF = 0.51; /* so that rounding cannot undo a step */
@@ -38,7 +38,7 @@ static int64_t thin_width(const struct row *face, uint64_t long_variables)
     wide moved = 0;
     for (uint64_t rest = face->used & long_variables; rest; rest &= rest - 1)
         moved += llabs(face->at[first_column(rest)]);
-    return moved < LARGEST_ENTRY / THICK ? (int64_t)moved * THICK : 0;
+    return moved < LARGEST_ENTRY / THIN_RATIO ? (int64_t)moved * THIN_RATIO : 0;
 }
 
 static bool may_pass(const struct rows *rows, const struct row *face, int64_t width)
@@ -226,15 +226,6 @@ static isl_pw_qpolynomial *volume_of(struct shape *shape, isl_ctx *ctx)
     return NULL;
 }
 
-static bool is_steep(const struct shape *shape)
-{
-    const struct rows *rows = &shape->system.rows;
-    bool is = false;
-    for (int i = 0; i < rows->count; i++)
-        is |= row_content(rows->items[i], shape->long_variables) >= LONG_PERIOD;
-    return is;
-}
-
 bool volume_add(struct sum **sum, const struct system *system, isl_ctx *ctx)
 {
     struct arena mark = scratch_mark();
@@ -249,10 +240,8 @@ bool volume_add(struct sum **sum, const struct system *system, isl_ctx *ctx)
         take_slab(&shape, slab);
     }
     reduce_entries(&shape);
-    bool is_wanted =
-        sum_counting(*sum) == COUNT_FROM_ABOVE ? shape.long_variables != 0 : is_steep(&shape);
     isl_pw_qpolynomial *volume =
-        system_is_open(&shape.system) && is_wanted ? volume_of(&shape, ctx) : NULL;
+        system_is_open(&shape.system) && shape.long_variables ? volume_of(&shape, ctx) : NULL;
     bool is_added = volume != NULL;
     if (is_added)
         *sum = sum_add_function(*sum, volume);

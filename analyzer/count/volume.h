@@ -9,8 +9,8 @@
 #include "count/sum.h"
 
 /*
- * For a system with the weight 1, and a sum that is a bound. Gives false, and adds nothing, if the
- * exact count serves as well or the system is past a limit.
+ * For a system with the weight 1. Gives false, and adds nothing, if it is thin in all directions or
+ * past a limit.
  */
 bool volume_add(struct sum **sum, const struct system *system, isl_ctx *ctx);
 

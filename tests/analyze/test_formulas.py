@@ -267,6 +267,21 @@ def test_mixed_moduli_get_close_bounds_on_peaks_and_traffic(released, tmp_path):
     assert_all_close(released, path, analyzed, {"N": 500001})
 
 
+def test_a_bound_stays_close_where_one_size_is_far_above_another(released, tmp_path):
+    path = folded_model(tmp_path, "matmul", "weight-stationary", [4, 4], "cyclic")
+    analyzed = released.json("analyze", path)
+    for name in analyzed["parameters"]:
+        sizes = dict.fromkeys(analyzed["parameters"], 20011) | {name: 10**9}
+        assert_all_close(released, path, analyzed, sizes)
+
+
+def test_a_rough_bound_is_named_as_such(released, tmp_path):
+    path = changed_model(tmp_path, "gauss", "fastest", "grid: [5, 4], fold: [block, block]")
+    assert not re.search("rough bounds.* the peak of m", released.run("analyze", path).stdout)
+    path.write_text(path.read_text() + "    broadcast: pipeline\n")
+    assert re.search("rough bounds.* the peak of m", released.run("analyze", path).stdout)
+
+
 def test_the_text_labels_a_bound_and_leaves_out_small_sizes(released, tmp_path):
     path = folded_model(tmp_path, "jacobi", "skewed", [8], "cyclic")
     assert re.search("^peak_bytes .* at most", released.run("analyze", path).stdout, re.M)

@@ -2,6 +2,7 @@
 
 #include "base/effort.h"
 #include "count/formula/leading.h"
+#include "count/formula/lower_terms.h"
 #include "count/formula/processors.h"
 #include "count/formula/relax.h"
 
@@ -11,13 +12,8 @@
 enum {
     MOST_ROUNDS = 100, /* on one cone */
     MOST_CONES = 200,
-    SPARE = 16,
     FEW_CELLS = 400, /* of a proof, and 10 for each term of the sum */
-    SMALL_SIZE = 64, /* a shortfall at sizes whose powers are below it is made up by a constant */
 };
-
-static const double FINEST_GRAIN = 0x1p-16;
-static const double GROWTH = 0.4; /* a coefficient of lower degree rises by at least this share */
 
 /* What one proof is about: a block of a fold, or else all processors. */
 struct part {
@@ -32,10 +28,8 @@ struct bounding {
     const struct sum *sum;
     long unit;
     struct pieces cones; /* those that are done, with their leading parts */
-    int degree;          /* the highest of a leading part so far */
     bool is_loose;       /* leading parts are raised a little from now on */
-    double grain;        /* the least step of a coefficient of `rest`, but for its constant */
-    struct quasi rest;   /* of lower degree, with positive coefficients; the same on all cones */
+    struct lower_terms lower;
     int part_count;
     struct part *parts;
     bool has_failed;
@@ -67,30 +61,7 @@ static struct quasi leading_part(const struct bounding *state, struct quasi valu
 
 static struct quasi bound_on(const struct bounding *state, struct piece cone)
 {
-    return quasi_plus(leading_part(state, cone.value), state->rest);
-}
-
-static struct polynomial power_of(int axis, int degree)
-{
-    struct polynomial power = polynomial_constant(number_of(1));
-    while (degree-- > 0)
-        power = polynomial_multiply(power, polynomial_symbol(1 + axis));
-    return power;
-}
-
-static void add_power(struct bounding *state, double coefficient, int axis, int degree)
-{
-    double grain = degree > 0 ? state->grain : 1;
-    struct quasi more = quasi_scaled((struct quasi){power_of(axis, degree), number_of(1)},
-                                     number_of((int64_t)fmax(ceil(coefficient / grain), 1)),
-                                     number_of((int64_t)(1 / grain)));
-    state->rest = quasi_plus(state->rest, more);
-}
-
-static double rest_coefficient(const struct bounding *state, int axis, int degree)
-{
-    struct polynomial own = at_power(state->rest.numerator, 1 + axis, degree);
-    return number_roughly(constant_of(own)) / number_roughly(state->rest.denominator);
+    return with_lower_terms(leading_part(state, cone.value), &state->lower);
 }
 
 /* It is for searches, which add no symbols. */
@@ -102,48 +73,25 @@ static struct space space_of(const struct bounding *state, const struct part *pa
 }
 
 /* A proof with little to spare has to take the floors' residues one by one. */
-static void loosen(struct bounding *state, struct part *part)
+static void loosen(struct bounding *state, struct part *part, struct piece cone)
 {
     state->has_failed |= (part->most_cells *= 8) > INT_MAX;
-    int degree = state->degree - 1;
-    if (!part->is_relaxed && degree >= 0) {
+    if (!part->is_relaxed && state->lower.degree > 0) {
         struct space space = space_of(state, part);
-        struct sum *relaxed = sum_relaxed(&space, sum_terms(part->sum, 0), state->degree);
+        struct sum *relaxed = sum_relaxed(&space, sum_terms(part->sum, 0), state->lower.degree);
         sum_free(part->sum);
         *part = (struct part){part->ranges, relaxed, true, part->most_cells};
         if (state->is_loose)
             return;
     }
     state->is_loose = true;
-    for (int axis = 0; axis < state->space->size_count && degree > 0; axis++)
-        add_power(state, state->grain * (double)state->unit, axis, degree);
-    add_power(state, (degree > 0 ? SPARE : 1) * (double)state->unit, 0, 0);
+    lower_terms_widen(&state->lower, cone.value, state->unit);
 }
 
 static struct quasi sum_at(const struct part *part, const number *point)
 {
     const struct problem *terms = sum_terms(part->sum, 0);
     return quasi_of(polynomial_constant(problem_value(terms, point)), terms->denominator);
-}
-
-/* Makes up for what is missing at the point with a power of its greatest size, if that can. */
-static bool raise_rest(struct bounding *state, const struct part *part, struct piece cone,
-                       const number *point)
-{
-    int axis = greatest_axis(state->space, point);
-    double size = number_roughly(point[axis]);
-    int degree =
-        state->degree < 1 || pow(size, state->degree - 1) < SMALL_SIZE ? 0 : state->degree - 1;
-    struct quasi sum = sum_at(part, point);
-    double missing =
-        quasi_roughly_at(&state->space->symbols, quasi_minus(sum, bound_on(state, cone)), point);
-    double coefficient = missing / pow(size, degree);
-    if (!(coefficient <= (size < SMALL_SIZE ? LARGE_SIZE : MOST_COEFFICIENT)))
-        return false;
-    /* Each round is a search, so the steps grow. */
-    add_power(state, fmax(coefficient, GROWTH * rest_coefficient(state, axis, degree)), axis,
-              degree);
-    return true;
 }
 
 /* With the greater coefficient of each term: above both, as long as no size is negative. */
@@ -158,27 +106,17 @@ static struct quasi above_both(struct quasi low, struct quasi other)
     return low;
 }
 
-/* On a large grid, a whole multiple of a size would outweigh the leading part at most sizes. */
-static double grain_for(const struct space *space, struct piece cone)
-{
-    double size = number_roughly(cone.point[greatest_axis(space, cone.point)]);
-    double share = quasi_roughly_at(&space->symbols, cone.value, cone.point) /
-                   pow(size, polynomial_degree(cone.value.numerator));
-    return fmin(exp2(ceil(log2(SPARE * share))), 1);
-}
-
 static void bound_cone(struct bounding *state, struct domain domain, struct quasi value);
 
-static void hand_over(struct bounding *state, struct piece cone, struct piece rival)
+/* Gives the rival its part of the cone, and bounds each part anew. */
+static void split_cone(struct bounding *state, struct piece cone, struct piece rival)
 {
     struct piece narrow = rival;
     if (narrow_to_greater(state->space, cone, &narrow))
         rival = narrow;
     else
         rival.value = above_both(cone.value, rival.value);
-    int degree = polynomial_degree(rival.value.numerator);
-    state->degree = degree > state->degree ? degree : state->degree;
-    state->grain = fmax(state->grain, grain_for(state->space, rival));
+    lower_terms_expect(&state->lower, state->space, rival);
     struct pieces rest = {0};
     bound_cone(state, piece_cut(state->space, cone, rival.domain, &rest), rival.value);
     for (int i = rest.count; i-- > 0;)
@@ -197,19 +135,25 @@ static bool rival_by_value(const struct part *part, struct piece cone, const num
     if (degree == 0 || degree > MOST_FACTORS)
         return false;
     struct quasi factor = a_little_above(sum / pow(size, degree));
-    struct polynomial power = polynomial_multiply(power_of(0, degree), factor.numerator);
-    *rival = (struct piece){cone.domain, quasi_of(power, factor.denominator), point};
+    while (degree-- > 0)
+        factor.numerator = polynomial_multiply(factor.numerator, polynomial_symbol(1));
+    *rival = (struct piece){cone.domain, factor, point};
     return true;
 }
 
-/* Gives true if a rival takes over. One size has only one ratio. */
-static bool mend(struct bounding *state, const struct part *part, struct piece cone,
-                 const number *point, struct piece *rival)
+/*
+ * For a point at which the sum is above the bound. Gives true if that needs a rival, which is a
+ * higher leading part, and else raises the lower terms. One size has only one ratio.
+ */
+static bool cover_point(struct bounding *state, const struct part *part, struct piece cone,
+                        const number *point, struct piece *rival)
 {
     bool has_ratios = state->space->size_count > 1;
     if (has_ratios && find_rival_near(state->space, state->sum, cone, point, 0x1p-6, rival))
         return true;
-    if (raise_rest(state, part, cone, point))
+    struct quasi missing = quasi_minus(sum_at(part, point), bound_on(state, cone));
+    if (lower_terms_raise(&state->lower, state->space, cone.value, point,
+                          quasi_roughly_at(&state->space->symbols, missing, point)))
         return false;
     for (int bits = 9; has_ratios && bits <= 18; bits += 3) {
         if (find_rival_near(state->space, state->sum, cone, point, ldexp(1, -bits), rival))
@@ -232,8 +176,8 @@ static bool prove(struct bounding *state, struct part *part, struct piece cone, 
         if (exceeds == isl_bool_false)
             return false;
         if (exceeds == isl_bool_error)
-            loosen(state, part);
-        else if (mend(state, part, cone, point, rival))
+            loosen(state, part, cone);
+        else if (cover_point(state, part, cone, point, rival))
             return true;
         state->has_failed |= round == MOST_ROUNDS;
     }
@@ -263,7 +207,7 @@ static void bound_cone(struct bounding *state, struct domain domain, struct quas
         i = is_kept ? i + 1 : 0;
     }
     if (has_rival) {
-        hand_over(state, cone, rival);
+        split_cone(state, cone, rival);
     } else {
         cone.value = leading_part(state, cone.value);
         pieces_add(&state->cones, cone);
@@ -288,26 +232,9 @@ static void add_parts(struct bounding *state)
     } while (next_processor(space, &processor));
 }
 
-/* The rest is rounded up to the leading part's denominator, which keeps the formula short. */
-static struct quasi with_rest(struct quasi leading, struct quasi rest)
-{
-    struct polynomial sum = leading.numerator;
-    for (int i = 0; i < rest.numerator.count; i++) {
-        struct monomial term = rest.numerator.monomials[i];
-        term.coefficient =
-            ceiling_quotient(times(term.coefficient, leading.denominator), rest.denominator);
-        sum = polynomial_add(sum, polynomial_copy((struct polynomial){1, &term}));
-    }
-    return quasi_of(sum, leading.denominator);
-}
-
 bool maximum_bound(struct space *space, const struct sum *sum, long unit, struct pieces *pieces)
 {
-    struct bounding state = {space,
-                             sum,
-                             unit,
-                             .grain = FINEST_GRAIN,
-                             .rest = quasi_constant(number_of(0)),
+    struct bounding state = {space, sum, unit, .lower = lower_terms_new(),
                              .has_failed = space->size_count == 0};
     add_parts(&state);
     /* A proof stays true as the bound is raised only where no size is negative. */
@@ -318,7 +245,7 @@ bool maximum_bound(struct space *space, const struct sum *sum, long unit, struct
         bound_cone(&state, pieces->items[i].domain, quasi_constant(number_of(0)));
     }
     for (int i = 0; i < state.cones.count; i++)
-        state.cones.items[i].value = with_rest(state.cones.items[i].value, state.rest);
+        state.cones.items[i].value = with_rounded_terms(state.cones.items[i].value, &state.lower);
     *pieces = state.cones;
     for (int i = 0; i < state.part_count; i++)
         sum_free(state.parts[i].sum);

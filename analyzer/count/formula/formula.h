@@ -19,6 +19,7 @@ enum certainty {
 /* The texts are NULL where there is no formula. */
 struct formula {
     enum certainty certainty;
+    bool is_rough;  /* it is a bound that may be several times too high even at large sizes */
     char *isl;      /* a piecewise quasi-polynomial that isl reads */
     char *text;     /* for people; for a processor's formula, only where that is above 0 */
     char *leading;  /* its leading term, or NULL */

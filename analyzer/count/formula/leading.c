@@ -56,7 +56,10 @@ static bool leading_through(struct space *space, const struct sum *sum, isl_val_
     return is_found;
 }
 
-/* A point that is nearly the best is found sooner, but may give a candidate that is tied to it. */
+/*
+ * A point that is nearly the best is found sooner, but may give a candidate that is tied to it. As
+ * volumes are fractions, even the best may be a little low. That only costs a later proof a round.
+ */
 static bool leading_at(struct space *space, const struct sum *sum, const number *sizes,
                        enum sides sides, struct piece *leading)
 {

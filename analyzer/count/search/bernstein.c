@@ -20,7 +20,7 @@ struct local_form {
     int symbols[MOST_USED];
     struct estimate estimates[MOST_USED];
     double radii[MOST_USED];             /* how far a floor may be from its middle */
-    double matrix[MOST_USED][MOST_USED]; /* symmetric; only of a quadratic */
+    double matrix[MOST_USED][MOST_USED]; /* symmetric; it means nothing at a higher degree */
 };
 
 /* The symbols' middles at a vertex, and the same with all their parts taken as positive. */

@@ -5,7 +5,8 @@
 
 enum {
     FEW_POINTS = 64, /* of a narrow coordinate */
-    FAR_ERRORS = 8,  /* a condition that is this many of its errors from 0 is cut off by a plane */
+    LONG_PERIOD = 9,
+    FAR_ERRORS = 8, /* a condition that is this many of its errors from 0 is cut off by a plane */
 };
 
 static bool is_narrow(struct range range)

@@ -7,10 +7,6 @@
 
 #include "count/search/cell.h"
 
-enum {
-    LONG_PERIOD = 9
-};
-
 /* A coordinate of the form with few values, such as a processor's under a cyclic fold; or NULL. */
 form narrow_coordinate(const struct region *region, form a);
 
