@@ -26,7 +26,9 @@ def instructions(image: Image) -> float:
 
 
 def bound_cells(images: list[Image], key: str, size: Callable[[Image], int], most: float) -> str:
-    under = sum(image.predicted[key] < size(image) for image in images)
+    under = sum(
+        min(image.predicted[key], image.for_any_constants[key]) < size(image) for image in images
+    )
     over = sum(image.predicted[key] > most * size(image) + SLACK_BYTES for image in images)
     return f"{under} | {over}"
 
@@ -47,10 +49,16 @@ def print_row(core: str, group: str, images: list[Image]) -> None:
     ratios = sorted(instructions(image) / image.instructions for image in ran) or [float("nan")]
     near = sum(abs(ratio - 1) <= NEAR for ratio in ratios)
     others = [instructions(i) / i.other_instructions for i in ran if i.other_instructions]
+    blind = [
+        i.for_any_constants["time_estimate"]["instructions"] / i.instructions
+        for i in ran
+        if i.for_any_constants is not i.predicted
+    ]
+    near_blind = sum(abs(ratio - 1) <= NEAR for ratio in blind)
     near_others = sum(abs(ratio - 1) <= NEAR for ratio in others)
     print(
         f"| {core} | {group} | {len(images)} | {near} of {len(ran)} "
-        f"| {near_others} of {len(others)} "
+        f"| {near_others} of {len(others)} | {near_blind} of {len(blind)} "
         f"| {ratios[0]:.2f} to {ratios[-1]:.2f} | {ranking_cell(ran)} "
         f"| {bound_cells(images, 'stack_bytes', lambda image: image.stack_bytes, 2)} "
         f"| {bound_cells(images, 'code_bytes', lambda image: image.code_bytes, 1.5)} |",
@@ -76,9 +84,10 @@ def main() -> None:
         return
     print(
         "| Core | Models | Images | Instructions within 15% | On other inputs "
+        "| Without the constants "
         "| Predicted over counted | Ranked wrongly | Stack under | over | Code under | over |"
     )
-    print(f"|---|---|{'--:|' * 9}")
+    print(f"|---|---|{'--:|' * 10}")
     for core in os.environ.get("PARE_CORES", ALL_CORES).split(","):
         images = measure(core, False)
         for group, some in itertools.groupby(images, lambda image: image.case.group):

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "report/budget.h"
 #include "report/gpu.h"
+#include "simulate/data.h"
 #include "transform/lccp/setups.h"
 
 #include <stdlib.h>
@@ -82,6 +83,10 @@ static struct request read_request(struct invocation *call)
     const char *largest = option_value(call, "--largest", 0);
     request.asked.largest =
         largest ? varied_parameter(call->model, largest, &call->diagnostics) : -1;
+    struct data *constants = NULL;
+    if (option_value(call, "--constants", 0))
+        read_constants(call, &constants);
+    data_free(constants);
     const char *name = NULL;
     for (int nth = 0; (name = option_value(call, "--target", nth)); nth++)
         add_target(call, &request, name);
@@ -144,6 +149,7 @@ static const struct option_spec options[] = {
     {"--target", "TARGET", "a name from 'pare targets', or a file (repeatable)", .repeats = true,
      .required = true},
     BACKEND_OPTION,
+    CONSTANTS_OPTION,
     {.name = "--largest", "PARAMETER", "also find the largest value at which each mapping fits"},
     {.name = "--period", "TIME", "also hold the estimated run time to this, such as 1ms"},
     LCCP_OPTION,

@@ -49,8 +49,12 @@ bool read_constants(struct invocation *call, struct data **data)
                                           "--template' writes one to start from");
         return false;
     }
-    *data = data_new_constants(call->model, &call->diagnostics);
-    return *data && data_read_constants(*data, path, &call->diagnostics);
+    struct model *model = call->model;
+    model->given_constants = path ? data_file_read(path, &model->arena, &call->diagnostics) : NULL;
+    if (path && !model->given_constants)
+        return false;
+    *data = data_new_constants(model, &call->diagnostics);
+    return *data && data_read_constants(*data, NULL, &call->diagnostics);
 }
 
 double read_period(struct invocation *call)

@@ -21,7 +21,7 @@ bool check_names_differ(struct invocation *call, const struct target *earlier,
 /* Gives false after a message if that option is given for a model without constants. */
 bool check_constants_option(struct invocation *call);
 
-/* Reads the values of the model's constants, if it has any. */
+/* Reads the values of the model's constants, if it has any. They then enter its estimates too. */
 bool read_constants(struct invocation *call, struct data **data);
 
 /* The seconds of --period, or 0 without it or after a message. */

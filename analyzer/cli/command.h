@@ -14,6 +14,7 @@ struct option_spec {
     const char *alias; /* "-o", or NULL */
     bool repeats;
     bool required;
+    const char *unless; /* an option with which it is not, or NULL */
 };
 
 /* A command with this among its options is given the model after LCCP. */

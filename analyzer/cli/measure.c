@@ -55,7 +55,7 @@ static bool find_outputs(struct invocation *call, struct measurement_request *re
     const char *path = option_value(call, "--inputs", 0);
     const struct source *inputs = path ? data_file_read(path, arena, diagnostics) : NULL;
     if (request->constants)
-        data_read_constants(data, option_value(call, "--constants", 0), diagnostics);
+        data_read_constants(data, NULL, diagnostics);
     if (inputs && !diagnostics->errors)
         data_parse(data, inputs, DATA_ARGUMENTS, diagnostics);
     if (!diagnostics->errors) {

@@ -218,7 +218,8 @@ static void check_required(struct invocation *call)
         report_error(&call->diagnostics, NOWHERE, "'pare %s' needs %s", command->name,
                      command->second_operand);
     for (const struct option_spec *spec = command->options; spec && spec->name; spec++) {
-        if (spec->required && !option_value(call, spec->name, 0))
+        if (spec->required && !option_value(call, spec->name, 0) &&
+            !(spec->unless && option_value(call, spec->unless, 0)))
             report_error(&call->diagnostics, NOWHERE, "'pare %s' needs %s %s", command->name,
                          spec->alias ? spec->alias : spec->name, spec->value);
     }

@@ -150,7 +150,9 @@ void program_print_includes(FILE *out, const struct program *program, const char
         fputs("/* Scheduling before registers are assigned makes unrolled loops spill them. */\n"
               "#pragma GCC optimize(\"no-schedule-insns\")\n"
               "/* This would copy a loop's first turn, with the constants that it reads. */\n"
-              "#pragma GCC optimize(\"no-tree-pre\")\n",
+              "#pragma GCC optimize(\"no-tree-pre\")\n"
+              "/* And this would carry more values from turn to turn than there are registers. */\n"
+              "#pragma GCC optimize(\"no-predictive-commoning\")\n",
               out);
     fputs("#endif\n\n", out);
     if (values_use_math(program->plan->model))

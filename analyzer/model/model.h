@@ -202,12 +202,13 @@ struct model {
     struct number_list *lists;
     int function_count;
     struct user_function *functions;
-    isl_set *assumptions;       /* the sizes that meet `assume`, as a parameter set */
-    const char *assume_text;    /* NULL if there is no `assume` */
-    bool pins_fixed;            /* that text holds each fixed value to what it is */
-    bool fuses;                 /* `multiply_add: fused`; see fused_operand */
-    const char *constants_file; /* as the file has it, or NULL */
-    const char *constants_path; /* the same from the working directory */
+    isl_set *assumptions;                 /* the sizes that meet `assume`, as a parameter set */
+    const char *assume_text;              /* NULL if there is no `assume` */
+    bool pins_fixed;                      /* that text holds each fixed value to what it is */
+    bool fuses;                           /* `multiply_add: fused`; see fused_operand */
+    const char *constants_file;           /* as the file has it, or NULL */
+    const char *constants_path;           /* the same from the working directory */
+    const struct source *given_constants; /* from the command line, in place of that; or NULL */
     int input_count;
     const char **input_texts; /* the lines under `inputs` */
     int variable_count;

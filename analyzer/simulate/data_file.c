@@ -42,6 +42,8 @@ const struct source *data_file_read(const char *path, struct arena *arena,
 bool data_read_constants(struct data *data, const char *path, struct diagnostics *diagnostics)
 {
     const struct model *model = data->model;
+    if (!path && model->given_constants)
+        return data_parse(data, model->given_constants, DATA_CONSTANTS, diagnostics);
     struct arena arena = {0};
     const struct source *file =
         data_file_read(path ? path : model->constants_path, &arena, diagnostics);

@@ -15,7 +15,7 @@ const struct source *data_file_read(const char *path, struct arena *arena,
 bool data_parse(struct data *data, const struct source *source, enum data_part part,
                 struct diagnostics *diagnostics);
 
-/* Fills in the constants from `path` or, if that is NULL, from the model's `constants_file`. */
+/* Fills in the constants from `path` or, if that is NULL, from those that the model has. */
 bool data_read_constants(struct data *data, const char *path, struct diagnostics *diagnostics);
 
 #endif

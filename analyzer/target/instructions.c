@@ -78,6 +78,7 @@ static double stall(const struct timing *timing, enum machine_operation operatio
     case OP_LOAD_SIGNED:
     case OP_INTRINSIC_ACCESS:
     case OP_SPILL:
+    case OP_OUTER_SPILL:
     case OP_FLOAT_SPILL:
     case OP_CALL_SPILL:
     case OP_WAITING_SPILL:
@@ -136,7 +137,7 @@ double stated_cycles(const struct costs *costs, enum machine_operation operation
 {
     if (operation >= OP_LOAD && operation <= OP_STORE_WIDE)
         return costs->access;
-    if (operation == OP_MULTIPLY || operation == OP_MULTIPLY_ADD)
+    if (operation >= OP_MULTIPLY && operation <= OP_SCALE_BY_MORE)
         return costs->integer.multiply;
     if (operation < OP_F32)
         return operation == OP_DIVIDE ? costs->integer.divide : 0;

@@ -15,6 +15,7 @@
 /* In one type. Those from FLOAT_SQRT to FLOAT_REMAINDER are functions of <math.h>. */
 enum float_operation {
     FLOAT_ADD,
+    FLOAT_SUBTRACT, /* for linking alone: it runs as a sum does */
     FLOAT_MULTIPLY,
     FLOAT_MULTIPLY_ADD, /* in hardware, which rounds twice too */
     FLOAT_DIVIDE,
@@ -76,14 +77,19 @@ enum machine_operation {
     OP_WIDEN,        /* a term of a wide sum */
     OP_MULTIPLY,
     OP_MULTIPLY_ADD,
-    OP_CHOOSE, /* min or max */
-    OP_LIMIT,  /* with a number */
-    OP_SELECT, /* after its test */
+    OP_SCALE_BY_2, /* by a number of so many signed bits, for which shifts may stand */
+    OP_SCALE_BY_3,
+    OP_SCALE_BY_MORE,
+    OP_ADD_SCALED, /* the sum after one of those */
+    OP_CHOOSE,     /* min or max */
+    OP_LIMIT,      /* with a number */
+    OP_SELECT,     /* after its test */
     OP_ABS,
     OP_TRUTH, /* of a comparison, as a number */
     OP_DIVIDE_BY_CONSTANT,
     OP_UNSIGNED_BY_CONSTANT,
     OP_DIVIDE,
+    OP_ROUND_UP, /* a negative number, before a shift divides it */
     OP_REST,     /* of a quotient */
     OP_CONSTANT, /* that no instruction has room for */
     OP_WIDE_ADD,
@@ -91,7 +97,10 @@ enum machine_operation {
     OP_WIDE_SHIFT_BY_VALUE,
     OP_WIDENING_MULTIPLY,
     OP_WIDE_MULTIPLY,
+    OP_WIDE_SCALE, /* of a word by a number with few bits */
+    OP_WIDE_CARRY, /* of a sum through a loop, whose turns a compiler first adds up by themselves */
     OP_WIDE_CHOOSE,
+    OP_WIDE_ABS, /* or any other step that a sign decides */
     OP_WIDE_SELECT,
     OP_WIDE_LIMIT,
     OP_WIDE_DIVIDE_IN_PARTS,
@@ -107,7 +116,8 @@ enum machine_operation {
     OP_POINTER_START,
     OP_POINTER_STEP, /* that a load or store of Thumb-2 can take itself */
     OP_POINTER_STRIDE,
-    OP_SPILL, /* a value for which a loop has no register */
+    OP_SPILL,       /* a value for which a loop has no register */
+    OP_OUTER_SPILL, /* the same in a loop around others, which may only hand it on */
     OP_FLOAT_SPILL,
     OP_CALL_SPILL,    /* one for which it has none that outlasts a call */
     OP_WAITING_SPILL, /* one that waits within a turn, and has none */
@@ -121,6 +131,7 @@ enum machine_operation {
     OP_OUTER_TURN,
     OP_ITERATOR,   /* its step, where it serves for more than addresses */
     OP_BLOCK_COPY, /* a call of memcpy or memmove in place of a loop */
+    OP_BLOCK_MOVE, /* for linking alone: the latter */
     OP_BLOCK_FILL,
     OP_BLOCK_WORD, /* a load or store of a short block, which needs no call */
     OP_COPIED_BYTE,
@@ -130,6 +141,7 @@ enum machine_operation {
     OP_ARGUMENT,
     OP_FUNCTION,         /* its entry and its return */
     OP_SAVE,             /* of registers, in a function that needs more than its arguments' */
+    OP_SAVE_MORE,        /* the upper ones too, and a frame for spills */
     OP_INTRINSIC,        /* one of a core's own instructions */
     OP_INTRINSIC_ACCESS, /* what it adds if that reads or writes memory */
     OP_MCU_RUNTIME,

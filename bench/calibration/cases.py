@@ -1,6 +1,5 @@
-"""The programs that are measured. Every second model is kept out of the fit."""
+"""The programs that are measured. About half of the models are kept out of the fit."""
 
-import itertools
 import math
 import os
 import re
@@ -10,9 +9,11 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import yaml
 
+from bench.calibration.filters import random_filter
 from bench.calibration.probes import LINKED, TIMED, probe_model
 from bench.networks import TARGET
 from bench.timing import PARE, ROOT
@@ -22,7 +23,9 @@ from support.random_models import random_model  # type: ignore[import-not-found]
 
 RANDOM_MODELS = int(os.environ.get("PARE_RANDOM_MODELS", "100"))
 FITTED_SEEDS = range(1000, 1000 + 2 * RANDOM_MODELS)
-OTHER_SEEDS = range(5000, 5000 + RANDOM_MODELS)
+OTHER_SEEDS = range(8000, 8000 + RANDOM_MODELS)
+FITTED_FILTERS = range(23 * RANDOM_MODELS // 10)
+OTHER_FILTERS = range(8000, 8000 + RANDOM_MODELS)
 MOST_ON_A_BUS = 12
 NODE_STEP = 7  # every so many of the kernels also run on a bus
 
@@ -39,6 +42,8 @@ FORMATS = [
     ("i16", "i64", r"sat_i16((\1) >> 15)"),
 ]
 FORMATS_EACH = 3
+WIDE_FORMAT = FORMATS[2]
+FITTED_KERNELS = 30  # the first in kernels.yaml
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class Case:
     sizes: tuple[str, ...] = ()
     linked: str = ""  # the one operation that may call a library
     timed: str = ""  # the operation whose instructions it shows
+    is_run: bool = True  # or only built, for its stack and code
 
 
 def probes(folder: Path) -> Iterator[Case]:
@@ -115,17 +121,31 @@ def networks(source: Path, folder: Path) -> Iterator[Case]:
         yield from ends_of_front(model, "networks", number % 2 == 1)
 
 
+def write_kernel(folder: Path, name: str, keys: dict[str, Any], types: tuple[str, ...]) -> Path:
+    data, sums, narrowed = types
+    model = {"name": name, "type": data, "outputs": ["y"], **keys}
+    model["types"] = dict.fromkeys(model.pop("sums", []), sums) | model.get("types", {})
+    path = folder / f"{name}-{data}-{sums}.yaml"
+    path.write_text(re.sub(r"NARROW<(.*?)>", narrowed, yaml.safe_dump(model, width=math.inf)))
+    return path
+
+
 def kernels(folder: Path) -> Iterator[Case]:
-    """Those of each half take the formats in turn."""
+    """They take the formats in turn, and all take the one that is hardest on the stack."""
     texts = yaml.safe_load(Path(__file__).with_name("kernels.yaml").read_text())
-    for (number, name), turn in itertools.product(enumerate(texts), range(FORMATS_EACH)):
-        data, sums, narrowed = FORMATS[(number // 2 * FORMATS_EACH + turn) % len(FORMATS)]
-        model = {"name": name, "type": data, "outputs": ["y"], **texts[name]}
-        model["types"] = dict.fromkeys(model.pop("sums", []), sums) | model.get("types", {})
-        text = yaml.safe_dump(model, width=math.inf)
-        path = folder / f"{name}-{data}-{sums}.yaml"
-        path.write_text(re.sub(r"NARROW<(.*?)>", narrowed, text))
-        yield from ends_of_front(path, "kernels", number % 2 == 0)
+    for number, name in enumerate(texts):
+        first = number // 2 * FORMATS_EACH
+        formats = [FORMATS[(first + turn) % len(FORMATS)] for turn in range(FORMATS_EACH)]
+        for one in dict.fromkeys([*formats, WIDE_FORMAT]):
+            path = write_kernel(folder, name, texts[name], one)
+            yield from ends_of_front(path, "kernels", number < FITTED_KERNELS)
+
+
+def filters(folder: Path) -> Iterator[Case]:
+    for seed in (*FITTED_FILTERS, *OTHER_FILTERS):
+        path = folder / f"filter-{seed}.yaml"
+        path.write_text(yaml.safe_dump(random_filter(seed), width=math.inf, sort_keys=False))
+        yield Case(path, "m", "filters", seed in FITTED_FILTERS, is_run=False)
 
 
 def all_cases(folder: Path) -> list[Case]:
@@ -142,6 +162,7 @@ def all_cases(folder: Path) -> list[Case]:
     own = list(kernels(folder))
     cases += own
     cases += (replace(case, group="kernels, on a node", on_a_bus=True) for case in own[::NODE_STEP])
+    cases += filters(folder)
     fitted = cases_of(random_models(folder, FITTED_SEEDS), "random")
     cases += (replace(case, is_fitted=True) for case in fitted if case.mapping == "m1")
     others = cases_of(random_models(folder, OTHER_SEEDS), "random")

@@ -16,11 +16,11 @@ Rows = Sequence[tuple[list[float], float]]  # the counts of each operation, and 
 TABLE = ROOT / "analyzer/target/instruction_costs.inc"
 PULL = 0.05  # of each cost towards its first guess, against one case's relative error
 OUTLIER = 0.1  # errors beyond this count linearly
-SIZE_PULL = 0.4
-UNDER_WEIGHT = 10  # of a size that is predicted too low
-SPARE_BYTES = 160  # that pare adds to each program, or as much again to a smaller one
-MARGIN = 1.12  # beyond the image that is hardest to bound
-LEAST_MARGIN = 1.45  # beyond the fit. With less, bounds of other models were under their images.
+SIZE_PULL = 0.1
+UNDER_WEIGHT = 30  # of a size that is predicted too low
+SPARE_BYTES = 256  # that pare adds to each program, or as much again to a smaller one
+MARGIN = 1.25  # beyond the images that are hardest to bound
+LEAST_MARGIN = 1.38  # beyond the likeliest sizes
 IN_LINE = 14  # instructions in a turn of a probe, up to which it tells too little of bytes
 ROUNDS = 40
 DAMPING = 0.8
@@ -31,7 +31,11 @@ GUESSES = {
     "OP_SCALED_ADD": (2, 1, 2),
     "OP_MULTIPLY": (1.5, 1, 1),
     "OP_MULTIPLY_ADD": (2.5, 1, 2),
-    "OP_CHOOSE": (3, 3, 2),
+    "OP_SCALE_BY_2": (2.5, 1.3, 2),
+    "OP_SCALE_BY_3": (4, 1.5, 2),
+    "OP_SCALE_BY_MORE": (3, 1.5, 1.5),
+    "OP_ROUND_UP": (2, 1.5, 2),
+    "OP_CHOOSE": (3, 3.3, 2),
     "OP_MERGED_SHIFT": (1, 0.3, 1),
     "OP_LIMIT": (2, 2.5, 1.5),
     "OP_STORE_NEXT": (1, 0.6, 1),
@@ -43,12 +47,17 @@ GUESSES = {
     "OP_WIDE_LIMIT": (5, 4, 3),
     "OP_SAME_BRANCH": (1, 0.7, 0.5),
     "OP_WAITING_SPILL": (1, 0.7, 0.7),
-    "OP_SAVE": (6, 2, 5),
+    "OP_SAVE": (2, 1.5, 5),
+    "OP_SAVE_MORE": (10, 2, 10),
+    "OP_WIDE_SCALE": (25, 1.3, 3),
+    "OP_WIDE_CARRY": (1, 3, 1),
+    "OP_OUTER_SPILL": (0.7, 0.7, 0.7),
     "OP_WIDE_ADD": (3, 2, 4),
     "OP_WIDE_SHIFT": (4, 3, 4),
     "OP_WIDE_SHIFT_BY_VALUE": (12, 9, 9),
     "OP_WIDENING_MULTIPLY": (40, 1, 2),
     "OP_WIDE_MULTIPLY": (40, 4, 6),
+    "OP_WIDE_ABS": (5, 4, 4),
     "OP_WIDE_CHOOSE": (7, 5, 6),
     "OP_LOAD_SIGNED": (2, 1, 1),
     "OP_LOAD_WIDE": (2, 1, 2),
@@ -107,10 +116,6 @@ def dot(counts: list[float], costs: list[float]) -> float:
 
 def robustly(error: float) -> float:
     return OUTLIER / max(abs(error), OUTLIER)
-
-
-def from_above(error: float) -> float:
-    return robustly(error) if error > 0 else UNDER_WEIGHT
 
 
 def least_squares(
@@ -174,17 +179,24 @@ def probed_bytes(core: str, probes: dict[str, Image]) -> list[float]:
     return sizes
 
 
+def only_from_below(error: float) -> float:
+    return 0 if error > 0 else UNDER_WEIGHT
+
+
 def bounding_bytes(images: list[Image], guesses: list[float]) -> list[float]:
-    """They are raised until no image is larger, and then by a margin for those not seen."""
-    totals = list(map(own_bytes, images))
-    aims = [max(total - SPARE_BYTES / 2, 0.7 * total) for total in totals]
-    rows = [(image.written, aim) for image, aim in zip(images, aims, strict=True)]
-    sizes = least_squares(rows, guesses, from_above, pull=SIZE_PULL)
-    worst = max(
-        max(total - SPARE_BYTES, total / 2) / dot(image.written, sizes)
-        for image, total in zip(images, totals, strict=True)
+    """The likeliest sizes get a margin. Those of the images that are then close are raised more."""
+    sizes = least_squares(
+        [(i.written, own_bytes(i)) for i in images], guesses, robustly, pull=SIZE_PULL
     )
-    return [size * max(worst * MARGIN, LEAST_MARGIN) for size in sizes]
+    needs = [(i.written, max(own_bytes(i) - SPARE_BYTES, own_bytes(i) / 2)) for i in images]
+    sizes = least_squares(
+        [(written, MARGIN * need) for written, need in needs],
+        [size * LEAST_MARGIN for size in sizes],
+        only_from_below,
+        pull=SIZE_PULL,
+    )
+    worst = max(need / dot(written, sizes) for written, need in needs)
+    return [size * max(worst, 1) for size in sizes]
 
 
 def routine_groups(probes: dict[str, Image]) -> dict[frozenset[str], int]:

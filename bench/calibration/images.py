@@ -23,9 +23,10 @@ class Image:
     case: Case
     core: str
     predicted: dict[str, Any]  # the entry of `check --json`, unless it is for the fit
+    for_any_constants: dict[str, Any]  # the same without --constants
     run: list[float]  # by operation, if it is for the fit
     written: list[float]
-    instructions: int  # 0 if the seeded inputs make it fail
+    instructions: int  # 0 if it is not run, or the seeded inputs make it fail
     other_instructions: int  # on other inputs, for a random model that is kept out of the fit
     stack_bytes: int
     own_stack_bytes: int
@@ -60,8 +61,10 @@ def figures_in(said: str) -> dict[str, int]:
 def run_on_emulator(folder: Path, case: Case, cache: Path, seed: int = 1) -> str:
     """Most of the time goes to building the host's program, so an `mcu` case keeps its own."""
     make = ["make", "-s", "-C", str(folder), "PORT=qemu", "CFLAGS=-O0"]
-    wanted = ",-u,memcpy,-u,memmove" if case.linked == "OP_BLOCK_COPY" else ""
+    wanted = {"OP_BLOCK_COPY": ",-u,memcpy", "OP_BLOCK_MOVE": ",-u,memmove"}.get(case.linked, "")
     make.append(f"BOARD_LDLIBS=-Wl,-Map=image.map{wanted}")
+    if not case.is_run:
+        return output_of(*make, "image")
     host = cache / f"{hash_of(folder.glob('host/*'))}.host"
     if case.on_a_bus or not host.exists():
         said = output_of(*make, "images", "check")
@@ -109,6 +112,11 @@ def constants_option(case: Case, sizes: list[str], scratch: Path) -> list[str | 
     return ["--constants", scratch / "constants.txt"]
 
 
+def checked(*words: str | Path) -> dict[str, Any]:
+    report = subprocess.run([PARE, "check", *words, "--json"], capture_output=True).stdout
+    return dict(json.loads(report)["mappings"][0])
+
+
 def image_of(case: Case, core: str, cache: Path, is_for_fit: bool) -> Image | None:
     """None if the mapping does not fit, as one with a grid of more than four nodes does not."""
     with tempfile.TemporaryDirectory() as name:
@@ -126,9 +134,8 @@ def image_of(case: Case, core: str, cache: Path, is_for_fit: bool) -> Image | No
             target,
             *sizes,
         ]
-        output_of(
-            PARE, "generate", *choice, *constants_option(case, sizes, Path(name)), "-o", folder
-        )
+        constants = constants_option(case, sizes, Path(name))
+        output_of(PARE, "generate", *choice, *constants, "-o", folder)
         if not folder.exists():
             return None
         known = cache / f"{program_hash(folder)}.json"
@@ -137,18 +144,21 @@ def image_of(case: Case, core: str, cache: Path, is_for_fit: bool) -> Image | No
             for made in [*folder.glob("firmware/*.c"), *folder.glob("pare-build/image.elf")]:
                 shutil.copy(made, known.with_suffix(made.suffix))
         counts, predicted = [], {"flash_bytes": 1 << 40}
+        for_any_constants = predicted
         if is_for_fit:
-            command: list[str | Path] = [OPERATIONS, case.model, case.mapping, target, *case.sizes]
+            command: list[str | Path] = [OPERATIONS, case.model, case.mapping, target]
+            command += [constants[-1] if constants else "-", *case.sizes]
             counts = subprocess.run(command, capture_output=True, text=True).stdout.split()
         else:
-            checked = subprocess.run([PARE, "check", *choice, "--json"], capture_output=True)
-            predicted = json.loads(checked.stdout)["mappings"][0]
+            predicted = checked(*choice, *constants)
+            for_any_constants = checked(*choice) if constants else predicted
     figures = json.loads(known.read_text())
     tables = sum(size for name, size in figures["routines"].items() if " .text" not in name)
     return Image(
         case,
         core,
         predicted,
+        for_any_constants,
         [float(count) for count in counts[::2]],
         [float(count) for count in counts[1::2]],
         figures.get("instructions", 0),

@@ -196,3 +196,139 @@ rotation:
   equations:
     - y[n,0] = x[n,0] * cos(f32(x[n,2])) - x[n,1] * sin(f32(x[n,2])) for 0 <= n < 60
     - y[n,1] = x[n,0] * sin(f32(x[n,2])) + x[n,1] * cos(f32(x[n,2])) for 0 <= n < 60
+# The rest are kept out of the fit.
+decimating-fir:
+  inputs: ["x[n] for 0 <= n < 309", "w[k] for 0 <= k < 24"]
+  constants: [w]
+  sums: [S]
+  equations: ["S[n] += w[k] * x[3n+k] for 0 <= n < 96 and 0 <= k < 24", "y[n] = NARROW<S[n]> for 0 <= n < 96"]
+comb-filter:
+  inputs: ["x[n] for 0 <= n < 400", "w[k] for 0 <= k < 2"]
+  constants: [w]
+  outside: {y: 0}
+  equations: ["y[n] = NARROW<w[0] * x[n] + w[1] * y[n-37]> for 0 <= n < 400"]
+beamformer:
+  inputs: ["x[m,n] for 0 <= m < 5 and 0 <= n < 108", "w[b,m] for 0 <= b < 3 and 0 <= m < 5"]
+  constants: [w]
+  sums: [S]
+  equations:
+    - S[b,n] += w[b,m] * x[m,n+2m] for 0 <= b < 3 and 0 <= n < 100 and 0 <= m < 5
+    - y[b,n] = NARROW<S[b,n]> for 0 <= b < 3 and 0 <= n < 100
+crossings:
+  inputs: ["x[n] for 0 <= n < 481"]
+  sums: [y]
+  equations: ["y[f] += select((x[40f+k] > 9) != (x[40f+k+1] > 9), 1, 0) for 0 <= f < 12 and 0 <= k < 40"]
+filter-bank:
+  inputs: ["x[k,c] for 0 <= k < 140 and 0 <= c < 2", "w[k] for 0 <= k < 20"]
+  constants: [w]
+  sums: [S]
+  equations:
+    - p[k] = NARROW<x[k,0] * x[k,0] + x[k,1] * x[k,1]> for 0 <= k < 140
+    - S[b] += w[k] * p[10b+k] for 0 <= b < 13 and 0 <= k < 20
+    - y[b] = 8 * log(1 + abs(f32(S[b]))) for 0 <= b < 13
+overlap-add:
+  inputs: ["x[f,k] for 0 <= f < 9 and 0 <= k < 64", "w[k] for 0 <= k < 64"]
+  constants: [w]
+  equations: ["y[f,k] = NARROW<x[f,32+k] * w[32+k] + x[f+1,k] * w[k]> for 0 <= f < 8 and 0 <= k < 32"]
+state-space:
+  inputs: ["x[t] for 0 <= t < 60", "w[i,k] for 0 <= i < 5 and 0 <= k < 6"]
+  constants: [w]
+  sums: [S]
+  equations:
+    - y[0,i] = x[0] for 0 <= i < 5
+    - S[t,i] += w[i,k] * y[t-1,k] for 1 <= t < 60 and 0 <= i < 5 and 0 <= k < 5
+    - y[t,i] = NARROW<S[t,i] / 32 + w[i,5] * x[t]> for 1 <= t < 60 and 0 <= i < 5
+controller:
+  inputs: ["x[n] for 0 <= n < 200", "z[n] for 0 <= n < 200", "w[k] for 0 <= k < 3"]
+  constants: [w]
+  sums: [e, I]
+  outside: {e: 0, I: 0}
+  equations:
+    - e[n] = x[n] - z[n] for 0 <= n < 200
+    - I[n] = min(I[n-1] + e[n], 1000) for 0 <= n < 200
+    - y[n] = NARROW<w[0] * e[n] + w[1] * I[n] + w[2] * (e[n] - e[n-1])> for 0 <= n < 200
+laplacian:
+  inputs: ["x[i,j] for 0 <= i < 26 and 0 <= j < 42"]
+  sums: [L]
+  equations:
+    - L[i,j] = 4*x[i+1,j+1] - x[i,j+1] - x[i+2,j+1] - x[i+1,j] - x[i+1,j+2] for 0 <= i < 24 and 0 <= j < 40
+    - y[i,j] = min(abs(L[i,j]), 100) for 0 <= i < 24 and 0 <= j < 40
+pyramid:
+  inputs: ["x[i,j] for 0 <= i < 40 and 0 <= j < 48"]
+  sums: [S, T]
+  equations:
+    - S[i,j] += x[2i+a,2j+b] for 0 <= i < 20 and 0 <= j < 24 and 0 <= a < 2 and 0 <= b < 2
+    - h[i,j] = S[i,j] / 4 for 0 <= i < 20 and 0 <= j < 24
+    - T[i,j] += h[2i+a,2j+b] for 0 <= i < 10 and 0 <= j < 12 and 0 <= a < 2 and 0 <= b < 2
+    - y[i,j] = T[i,j] / 4 for 0 <= i < 10 and 0 <= j < 12
+demosaic:
+  inputs: ["x[i,j] for 0 <= i < 26 and 0 <= j < 34"]
+  equations:
+    - y[i,j,0] = x[2i+1,2j+1] for 0 <= i < 12 and 0 <= j < 16
+    - y[i,j,1] = (x[2i,2j+1] + x[2i+2,2j+1] + x[2i+1,2j] + x[2i+1,2j+2]) / 4 for 0 <= i < 12 and 0 <= j < 16
+    - y[i,j,2] = (x[2i,2j] + x[2i,2j+2] + x[2i+2,2j] + x[2i+2,2j+2]) / 4 for 0 <= i < 12 and 0 <= j < 16
+blend:
+  inputs: ["x[p,c] for 0 <= p < 250 and 0 <= c < 4", "z[p,c] for 0 <= p < 250 and 0 <= c < 3"]
+  equations: ["y[p,c] = NARROW<x[p,c] * x[p,3] + z[p,c] * (127 - x[p,3])> for 0 <= p < 250 and 0 <= c < 3"]
+local-maxima:
+  inputs: ["x[i,j] for 0 <= i < 22 and 0 <= j < 30"]
+  equations:
+    - m[i,j] max= x[i+a,j+b] for 0 <= i < 20 and 0 <= j < 28 and 0 <= a < 3 and 0 <= b < 3
+    - y[i,j] = select(x[i+1,j+1] >= m[i,j], m[i,j], 0) for 0 <= i < 20 and 0 <= j < 28
+projections:
+  inputs: ["x[i,j] for 0 <= i < 28 and 0 <= j < 28", "z[i,j] for 0 <= i < 28 and 0 <= j < 28"]
+  sums: [R, C, y]
+  equations:
+    - d[i,j] = max(x[i,j], z[i,j]) - min(x[i,j], z[i,j]) for 0 <= i < 28 and 0 <= j < 28
+    - R[i] += d[i,j] for 0 <= i < 28 and 0 <= j < 28
+    - C[j] += d[i,j] for 0 <= i < 28 and 0 <= j < 28
+    - y[i] = R[i] + C[i] for 0 <= i < 28
+template-matching:
+  inputs: ["x[i,j] for 0 <= i < 20 and 0 <= j < 24", "w[a,b] for 0 <= a < 5 and 0 <= b < 5"]
+  constants: [w]
+  sums: [S]
+  equations:
+    - S[i,j] += w[a,b] * x[i+a,j+b] for 0 <= i < 16 and 0 <= j < 20 and 0 <= a < 5 and 0 <= b < 5
+    - y[i,j] = NARROW<S[i,j]> for 0 <= i < 16 and 0 <= j < 20
+separable-layer:
+  inputs:
+    - x[t,c] for 0 <= t < 36 and 0 <= c < 8
+    - w[k,c] for 0 <= k < 5 and 0 <= c < 8
+    - v[f,c] for 0 <= f < 12 and 0 <= c < 8
+  constants: [w, v]
+  sums: [R, S]
+  equations:
+    - R[t,c] += w[k,c] * x[t+k,c] for 0 <= t < 32 and 0 <= c < 8 and 0 <= k < 5
+    - h[t,c] = max(NARROW<R[t,c]>, 0) for 0 <= t < 32 and 0 <= c < 8
+    - S[t,f] += v[f,c] * h[t,c] for 0 <= t < 32 and 0 <= f < 12 and 0 <= c < 8
+    - y[t,f] = NARROW<S[t,f]> for 0 <= t < 32 and 0 <= f < 12
+attention-scores:
+  inputs: ["x[i,k] for 0 <= i < 12 and 0 <= k < 16", "z[j,k] for 0 <= j < 14 and 0 <= k < 16"]
+  sums: [S]
+  equations:
+    - S[i,j] += x[i,k] * z[j,k] for 0 <= i < 12 and 0 <= j < 14 and 0 <= k < 16
+    - y[i] max= NARROW<S[i,j]> for 0 <= i < 12 and 0 <= j < 14
+nearest-centre:
+  inputs: ["x[n,k] for 0 <= n < 24 and 0 <= k < 10", "w[c,k] for 0 <= c < 7 and 0 <= k < 10"]
+  constants: [w]
+  sums: [S, y]
+  equations:
+    - S[n,c] += (x[n,k] - w[c,k]) * (x[n,k] - w[c,k]) for 0 <= n < 24 and 0 <= c < 7 and 0 <= k < 10
+    - y[n] min= S[n,c] for 0 <= n < 24 and 0 <= c < 7
+channel-gate:
+  inputs: ["x[p,c] for 0 <= p < 49 and 0 <= c < 12", "w[d,c] for 0 <= d < 12 and 0 <= c < 12"]
+  constants: [w]
+  sums: [M, S]
+  equations:
+    - M[c] += x[p,c] for 0 <= p < 49 and 0 <= c < 12
+    - m[c] = M[c] / 49 for 0 <= c < 12
+    - S[d] += w[d,c] * m[c] for 0 <= d < 12 and 0 <= c < 12
+    - g[d] = NARROW<S[d]> for 0 <= d < 12
+    - y[p,c] = NARROW<x[p,c] * g[c]> for 0 <= p < 49 and 0 <= c < 12
+trellis:
+  inputs: ["x[t,s] for 0 <= t < 40 and 0 <= s < 8"]
+  sums: [P, y]
+  equations:
+    - P[0,s] = x[0,s] for 0 <= s < 8
+    - P[t,s] = min(P[t-1,floor(s/2)] + x[t,s], P[t-1,floor(s/2)+4] + x[t,7-s]) for 1 <= t < 40 and 0 <= s < 8
+    - y[s] = P[39,s] for 0 <= s < 8

@@ -7,7 +7,8 @@ LENGTH = 64
 Probe = tuple[str, str, str]  # the type of the operands, that of the result, and an expression
 
 FLOAT_OPERATIONS = {
-    "ADD": "a[i] + b[i] - a[i]",
+    "ADD": "a[i] + b[i] + a[i]",
+    "SUBTRACT": "a[i] - b[i] - a[i]",
     "MULTIPLY": "a[i] * b[i]",
     "DIVIDE": "a[i] / b[i]",
     "SIGN": "abs(-a[i])",
@@ -23,7 +24,6 @@ FLOAT_OPERATIONS = {
 
 # The seeded floats lie between 0.25 and 1.
 FLOAT_WAYS = {
-    "ADD": "a[i] + b[i] + a[i]",
     "ADD_ZERO": "a[i] * 0 + b[i]",
     "ADD_NEGLIGIBLE": "a[i] + 1e30",
     "ADD_OPPOSITE": "a[i] - b[i]",
@@ -92,7 +92,8 @@ def float_ways(name: str) -> dict[str, Probe]:
 # Each links all that its operation may call, also where a compiler finds a narrower type for it.
 LINKED: dict[str, Probe] = {
     "OP_MCU_RUNTIME": ("i32", "i32", "a[i] + b[i]"),
-    "OP_BLOCK_COPY": ("i32", "i32", "a[i] - b[i]"),  # it is linked with memcpy and memmove
+    "OP_BLOCK_COPY": ("i32", "i32", "a[i] - b[i]"),  # these two are linked with their routines
+    "OP_BLOCK_MOVE": ("i32", "i32", "b[i] - a[i]"),
     "OP_DIVIDE_BY_CONSTANT": ("i16", "i32", "a[i] / 7 + b[i] % 5 + u32(a[i]) / 3"),
     "OP_UNSIGNED_BY_CONSTANT": ("u32", "i32", "u32(a[i]) / 7 + u32(b[i]) % 5 + i mod 3"),
     "OP_DIVIDE": ("i16", "i32", "a[i] / b[i] + b[i] % a[i] + u32(b[i]) % u32(a[i])"),

@@ -3,8 +3,10 @@
 #include "budget/run_time.h"
 #include "count/context.h"
 #include "language/load.h"
+#include "simulate/data_file.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void print_counts(const struct placed_mapping *placed, struct diagnostics *diagnostics)
 {
@@ -22,18 +24,20 @@ static void print_counts(const struct placed_mapping *placed, struct diagnostics
 
 int main(int count, char **words)
 {
-    if (count < 4) {
-        fputs("usage: operations MODEL MAPPING TARGET [NAME=SIZE...]\n", stderr);
+    if (count < 5) {
+        fputs("usage: operations MODEL MAPPING TARGET CONSTANTS|- [NAME=SIZE...]\n", stderr);
         return EXIT_FAILURE;
     }
     effort_start();
     isl_ctx *ctx = count_context_new();
     struct diagnostics diagnostics = {.out = stderr};
     const char *const *given = (const char *const *)words;
-    struct model_choices choices = {count - 4, given + 4, 1, given + 2, NULL};
+    struct model_choices choices = {count - 5, given + 5, 1, given + 2, NULL};
     struct limits limits = {3600, seconds_now() + 3600, UINT64_C(8) << 30, .jobs = 1};
     struct model *model = model_load(ctx, words[1], &choices, &diagnostics);
     struct target *target = target_load(words[3], &diagnostics);
+    if (model && strcmp(words[4], "-") != 0)
+        model->given_constants = data_file_read(words[4], &model->arena, &diagnostics);
     struct setup setup = {model, model ? model->mappings : NULL, .target = target};
     struct placed_mapping *placed =
         model && target && backend_choose(NULL, target, &setup.backend, &diagnostics)

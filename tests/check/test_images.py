@@ -83,6 +83,45 @@ ENVELOPE = """
     mappings: {m: {schedule: {"S[n]": [n, 0], "y[n]": [n, 1]}}}
     """
 
+# On an M0+, each 64-bit value of the unrolled loop gets a stack slot to itself.
+SMOOTHING = """
+    name: smoothing
+    type: i32
+    inputs: ["x[n,c] for 0 <= n < 100 and 0 <= c < 3"]
+    outputs: [y]
+    equations:
+      - y[0,c] = x[0,c] for 0 <= c < 3
+      - y[n,c] = y[n-1,c] + (x[n,c] - y[n-1,c]) / 10 for 1 <= n < 100 and 0 <= c < 3
+    mappings: {m: {schedule: {"y[n,c]": [n, c]}}}
+    """
+
+# GCC writes out the loop over two pairs of columns, as the cells of z then are fixed.
+SMALL_PRODUCTS = """
+    name: small-products
+    type: i32
+    types: {S: i64}
+    inputs: ["x[n,k] for 0 <= n < 80 and 0 <= k < 4", "z[k,j] for 0 <= k < 4 and 0 <= j < 4"]
+    outputs: [y]
+    equations:
+      - S[n,j] += x[n,k] * z[k,j] for 0 <= n < 80 and 0 <= j < 4 and 0 <= k < 4
+      - y[n,j] = sat_i32(S[n,j] >> 9) for 0 <= n < 80 and 0 <= j < 4
+    mappings: {m: {schedule: {"S[n,j]": [n, j, 0], "y[n,j]": [n, j, 1]}}}
+    """
+
+# Small weights leave the sum in 32 bits, and need no saturation.
+TAPS = """
+    name: taps
+    type: i16
+    types: {S: i64}
+    inputs: ["x[n] for 0 <= n < 107", "w[k] for 0 <= k < 8"]
+    constants: [w]
+    outputs: [y]
+    equations:
+      - S[n] += w[k] * x[n+k] for 0 <= n < 100 and 0 <= k < 8
+      - y[n] = sat_i16(S[n] >> 15) for 0 <= n < 100
+    mappings: {m: {schedule: {"S[n]": [n, 0], "y[n]": [n, 1]}}}
+    """
+
 
 def board(folder, core="cortex-m4", **keys):
     keys = {"flash": "1 MiB", "clock": "100 MHz"} | keys
@@ -181,8 +220,9 @@ def test_advice_names_the_quickest_change_and_its_time(released, tmp_path):
         (WEIGHTS, "cortex-m0plus"),
         (FEW_SINES, "cortex-m4"),
         (ENVELOPE, "cortex-m0plus"),
+        (SMALL_PRODUCTS, "cortex-m4"),
     ],
-    ids=["mathematics", "cascade", "triangle", "weights", "few-sines", "envelope"],
+    ids=["mathematics", "cascade", "triangle", "weights", "few-sines", "envelope", "products"],
 )
 def test_the_real_image_is_within_the_bounds(released, tmp_path, text, core):
     model = write_text(tmp_path, "model.yaml", text)
@@ -204,6 +244,45 @@ def test_the_stack_has_room_for_the_operands_of_many_calls(released, tmp_path):
     model = write_text(tmp_path, "model.yaml", text)
     (entry,) = released.json("measure", model, "--target", board(tmp_path))["mappings"]
     assert 480 < entry["measured"]["worst_stack_bytes"] <= entry["predicted"]["stack_bytes"]
+
+
+@ARM
+def test_the_stack_has_a_slot_for_each_wide_value(released, tmp_path):
+    model, target = write_text(tmp_path, "model.yaml", SMOOTHING), board(tmp_path, "cortex-m0plus")
+    (entry,) = released.json("measure", model, "--target", target)["mappings"]
+    assert 1000 < entry["measured"]["worst_stack_bytes"] <= entry["predicted"]["stack_bytes"]
+
+
+@pytest.mark.parametrize("options", [[], ["--lccp"]])
+def test_constants_are_priced_alike_from_the_option_and_the_model(pare, tmp_path, options):
+    model, target = write_text(tmp_path, "model.yaml", TAPS), board(tmp_path, "cortex-m0plus")
+    weights = tmp_path / "w.txt"
+    weights.write_text("".join(f"w {k} {k + 1}\n" for k in range(8)))
+    (unknown,) = check(pare, model, target, *options)
+    (given,) = check(pare, model, target, "--constants", weights, *options)
+    model.write_text(model.read_text() + "\nconstants_file: w.txt\n")
+    (named,) = check(pare, model, target, *options)
+    assert given == named
+    assert instructions(given) < 0.9 * instructions(unknown)
+
+
+def test_only_the_routines_that_a_program_may_call_count(pare, tmp_path):
+    """On an M0+, a difference of two `f64` has a routine of its own, of 1,796 bytes."""
+
+    def code_bytes(value):
+        text = MATHEMATICS.replace("sin(x[i] * 1e9) + pow(abs(x[i]), 0.3) + exp(x[i] / 9)", value)
+        model = write_text(tmp_path, "model.yaml", text)
+        return check(pare, model, board(tmp_path, "cortex-m0plus"))[0]["code_bytes"]
+
+    plain = code_bytes("x[i] + x[0] + 3")
+    assert code_bytes("x[i] - x[0] + 3") > plain + 1700
+    assert code_bytes("x[i] + x[0] * -3") > plain + 1700 + 1400
+
+
+def test_printing_the_loops_needs_no_folder(pare, tmp_path):
+    words = [write_text(tmp_path, "model.yaml", TRIANGLE), "--target", board(tmp_path)]
+    assert "for (" in pare.run("generate", *words, "--print-after", "lower").stdout
+    assert "needs -o DIR" in pare.run("generate", *words, status=2).stderr
 
 
 def test_a_routine_is_priced_by_its_operands(pare, tmp_path):

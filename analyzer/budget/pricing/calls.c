@@ -29,18 +29,18 @@ static void note_callee(struct counter *counter, const struct ir_function *funct
 }
 
 /* An intrinsic knows its instructions, and these take an address as a load does. */
-static void compute_intrinsic(struct counter *counter, const struct ir_expr *call)
+static void compute_intrinsic(struct counter *counter, const struct ir_expr *call, int depth)
 {
     bool saturates = is_intrinsic(call, DSP_SATURATE) || is_intrinsic(call, DSP_SATURATE_UNSIGNED);
     for (int i = 0; i < call->count; i++) {
         const struct ir_expr *operand = call->operands[i];
         (operand->kind == IR_ADDRESS ? compute_cell
          : saturates                 ? compute_shifted
-                                     : compute)(counter, operand, counter->scope->depth);
+                                     : compute)(counter, operand, depth);
         if (operand->kind == IR_ADDRESS)
             count_copies(counter, OP_INTRINSIC_ACCESS, counter->runs, 1);
     }
-    count_copies(counter, OP_INTRINSIC, counter->runs, (double)call->integer);
+    count_copies(counter, OP_INTRINSIC, runs_at(counter, depth), (double)call->integer);
 }
 
 static bool is_named(const struct ir_expr *call, const char *name)
@@ -75,13 +75,12 @@ static void count_function_call(struct counter *counter, const struct ir_expr *c
     }
 }
 
-void compute_call(struct counter *counter, const struct ir_expr *call)
+void compute_call(struct counter *counter, const struct ir_expr *call, int depth)
 {
     if (call->integer > 0) {
-        compute_intrinsic(counter, call);
+        compute_intrinsic(counter, call, depth);
         return;
     }
-    int depth = counter->scope->depth;
     compute_operands(counter, call, depth);
     counter->scope->calls = true;
     if (copy_level(call) >= 0)

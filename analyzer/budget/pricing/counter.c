@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "budget/pricing/typical.h"
+#include "loops/intrinsics.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -142,6 +143,8 @@ static struct origin own_origin(const struct counter *counter, const struct ir_e
     const struct scope *scope = counter->scope;
     if (ir_calls_library(expr)) /* even a root in hardware keeps a test and a call, for errno */
         return (struct origin){scope->depth, 0, true, true, true, .is_opaque = true};
+    if (is_intrinsic(expr, MVE_ALL) || is_intrinsic(expr, MVE_ALL_F32))
+        return (struct origin){.is_unknown = true};
     if (expr->is_mutable || expr->kind == IR_CALL || expr->kind == IR_SYMBOL)
         return (struct origin){scope->depth, .reads_variable = true, .is_unknown = true};
     if (expr->kind == IR_VARIABLE) {

@@ -83,6 +83,7 @@ struct variable_state {
     int depth;
     const struct ir_expr *definition; /* if it is only another name for that */
     bool is_literal;
+    const struct ir_expr *value; /* that it was declared with */
 };
 
 struct function_use {
@@ -153,7 +154,7 @@ void compute_test(struct counter *counter, const struct ir_expr *condition, int 
 void compute_cell(struct counter *counter, const struct ir_expr *cell, int depth);
 
 /* calls.c */
-void compute_call(struct counter *counter, const struct ir_expr *call);
+void compute_call(struct counter *counter, const struct ir_expr *call, int depth);
 
 /* Whether a compiler makes no code of it. */
 bool is_left_out(const struct ir_expr *call);

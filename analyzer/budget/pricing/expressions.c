@@ -6,24 +6,39 @@
 #include "loops/ir/walk.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     LARGEST_IMMEDIATE = 255,
-    MOST_WAITING_WORDS = 48,
-    WIDENED_WORDS = 3, /* a word, and the same as two */
 };
 
 static const double LIKELY_SHARE = 0.8; /* of the runs, for a condition that has no tally */
 
+/* A word that a loop leaves alone is widened outside it, and then takes two registers. */
+static void note_widened(struct counter *counter, const struct ir_expr *user,
+                         const struct ir_expr *operand, int depth)
+{
+    if (!is_wide(user) || ir_is_float(user) || user->kind == IR_CALL || is_wide(operand) ||
+        operand->kind <= IR_REAL ||
+        (ir_is_operation(user, EXPR_MULTIPLY) && counter->core->id != CORE_CORTEX_M0PLUS))
+        return;
+    struct value upper = register_value(counter, operand);
+    upper.key = hash_number(upper.key);
+    if (upper.depth < depth)
+        use_value(counter, upper, depth);
+}
+
 void compute_operands(struct counter *counter, const struct ir_expr *expr, int depth)
 {
-    for (int i = 0; i < expr->count; i++)
+    for (int i = 0; i < expr->count; i++) {
         compute(counter, expr->operands[i], depth);
+        note_widened(counter, expr, expr->operands[i], depth);
+    }
 }
 
 void compute_shifted(struct counter *counter, const struct ir_expr *expr, int depth)
 {
-    if (!ir_is_operation(expr, EXPR_SHIFT_RIGHT) || is_wide(expr) ||
+    if (!ir_is_operation(expr, EXPR_SHIFT_RIGHT) || is_wide(expr) || is_wide(expr->operands[0]) ||
         expr->operands[1]->kind != IR_INTEGER || origin_of(counter, expr).depth < depth) {
         compute(counter, expr, depth);
         return;
@@ -38,26 +53,56 @@ static bool is_mutable(const struct ir_expr *expr, void *context)
     return expr->is_mutable;
 }
 
-/* A compiler may add up one sum after the other, and hold all the cells that they share. */
-static void note_term(struct counter *counter, const struct ir_expr *sum,
-                      const struct ir_expr *term, int depth)
+static void note_shared_parts(struct counter *counter, const struct ir_expr *part, int words,
+                              int depth)
 {
-    struct value first = {term->hash + 2, .depth = depth},
-                 second = {term->hash + 3, .depth = depth};
-    if (term->kind == IR_LOAD && ir_any_part(sum, is_mutable, NULL) &&
-        !use_value(counter, first, depth) && use_value(counter, second, depth))
-        scope_at(counter, depth)->shared_words += is_wide(sum) ? WIDENED_WORDS : 1;
+    struct value first = {part->hash + 2, .depth = depth},
+                 second = {part->hash + 3, .depth = depth};
+    if (part->count == 0 || part->kind == IR_CALL || origin_of(counter, part).depth < depth)
+        return;
+    if (!ir_any_part(part, is_mutable, NULL) && !use_value(counter, first, depth)) {
+        if (use_value(counter, second, depth))
+            scope_at(counter, depth)->shared_words += MAX(words, registers_of(counter, part).words);
+        return;
+    }
+    for (int i = 0; part->kind != IR_LOAD && i < part->count; i++)
+        note_shared_parts(counter, part->operands[i], is_wide(part) ? 2 : 1, depth);
 }
 
-/* It may also compute all terms first. With few registers, wide ones then wait on the stack. */
-static void note_wide_term(struct counter *counter, const struct ir_expr *sum,
-                           const struct ir_expr *term, int depth)
+/* A compiler may finish one reduction after the other, and hold all the values that they share. */
+static void note_term(struct counter *counter, const struct ir_expr *reduction,
+                      const struct ir_expr *term, int depth)
 {
-    struct scope *scope = scope_at(counter, depth);
-    if (counter->core->id == CORE_CORTEX_M0PLUS && is_wide(sum) && term->kind == IR_OPERATION &&
-        term->operation != EXPR_MULTIPLY && scope->shared_words < MOST_WAITING_WORDS &&
-        ir_any_part(sum, is_mutable, NULL))
-        scope->shared_words += 2;
+    if (!ir_is_float(reduction) && ir_any_part(reduction, is_mutable, NULL))
+        note_shared_parts(counter, term, is_wide(reduction) ? 2 : 1, depth);
+}
+
+/* A product takes even a small number from a register. */
+static void compute_factor(struct counter *counter, int64_t factor, int depth)
+{
+    struct value value = {hash_number((uint64_t)factor), 0, .size = {BANK_INTEGERS, 1}};
+    if (use_value(counter, value, depth))
+        charge(counter, OP_CONSTANT, 0);
+}
+
+static void charge_summand(struct counter *counter, const struct ir_expr *sum, int term,
+                           bool is_first, int depth)
+{
+    bool has_dsp = counter->core->has_dsp;
+    /* Only Thumb-2 adds a product of 64 bits in the instruction that makes it. */
+    if (is_widening_product(sum, term) && !is_first && !has_dsp)
+        charge(counter, OP_WIDE_ADD, depth);
+    bool is_half = is_half_product(sum, term) && sum->count > 1;
+    if (has_dsp && (is_half || (is_widening_product(sum, term) && !is_fused_product(sum, term))))
+        compute_factor(counter, sum->factors[term], depth);
+    struct selected selected = select_summand(sum, term, is_first);
+    if (has_dsp && is_half)
+        selected = (struct selected){1, {OP_MULTIPLY}};
+    /* Where a product of 64 bits is a call, shifts stand for it whatever the other factor is. */
+    if (counter->core->id == CORE_CORTEX_M0PLUS && has_few_bits(sum->factors[term]) &&
+        selected.count > 0 && selected.operations[selected.count - 1] == OP_WIDE_MULTIPLY)
+        selected.operations[selected.count - 1] = OP_WIDE_SCALE;
+    charge_all(counter, sum, selected, depth);
 }
 
 /* The terms that change least are added first, each sum outside the loops that leave it alone. */
@@ -74,23 +119,22 @@ static void compute_sum(struct counter *counter, const struct ir_expr *sum, int 
                 continue;
             if (0 <= part.depth && part.depth < level)
                 use_value(counter, part, level);
-            note_term(counter, sum, sum->operands[i], level);
-            note_wide_term(counter, sum, sum->operands[i], level);
+            if (!is_fused_product(sum, i)) /* which joins its sum at once */
+                note_term(counter, sum, sum->operands[i], level);
             bool takes_shift = !is_wide(sum) && sum->count > 1 && sum->factors[i] == 1;
             (is_fused_product(sum, i) ? compute_operands
              : takes_shift            ? compute_shifted
                                       : compute)(counter, sum->operands[i], level);
             bool is_first = part.depth < 0;
             bool joins_first = follows_product && counter->core->has_dsp;
-            follows_product = is_first && is_fused_product(sum, i) && level == depth;
+            follows_product = is_first && level == depth &&
+                              (is_fused_product(sum, i) || is_half_product(sum, i) ||
+                               is_widening_product(sum, i));
             part.key = hash_number(part.key + sum->operands[i]->hash) + (uint64_t)sum->factors[i];
             part.depth = level;
             if (level < depth && !use_value(counter, part, level))
                 continue;
-            /* Only Thumb-2 adds a product of 64 bits in the instruction that makes it. */
-            if (is_wide(sum) && is_fused_product(sum, i) && !is_first && !counter->core->has_dsp)
-                charge(counter, OP_WIDE_ADD, level);
-            charge_all(counter, sum, select_summand(sum, i, is_first || joins_first), level);
+            charge_summand(counter, sum, i, is_first || joins_first, level);
             if (is_first && sum->integer != 0)
                 charge(counter, is_wide(sum) ? OP_WIDE_ADD : OP_ADD, level);
         }
@@ -204,6 +248,8 @@ static void compute_operation(struct counter *counter, const struct ir_expr *exp
     const struct ir_expr *first = expr->operands[0];
     if (hides_operands(expr)) /* each in a place of its own */
         counter->local_bytes += expr->count * type_facts[expr->type].bytes;
+    for (int i = 0; i < 2 && (expr->operation == EXPR_MIN || expr->operation == EXPR_MAX); i++)
+        note_term(counter, expr, expr->operands[i], depth);
     if (product) {
         compute(counter, addend, depth);
         compute_operands(counter, product, depth);
@@ -219,7 +265,12 @@ static void compute_operation(struct counter *counter, const struct ir_expr *exp
     } else {
         compute_operands(counter, expr, depth);
     }
-    charge_all(counter, expr, select_operation(expr), depth);
+    struct selected selected = select_operation(expr);
+    charge_all(counter, expr, selected, depth);
+    /* The code has room for the upper words, which a compiler may not see to be 0. */
+    if (is_wide(expr) && selected.count == 1 &&
+        (selected.operations[0] == OP_CHOOSE || selected.operations[0] == OP_LIMIT))
+        count_copies(counter, OP_WIDE_ADD, 0, 1);
 }
 
 static void charge_again(struct counter *counter, struct selected selected)
@@ -266,7 +317,7 @@ void compute(struct counter *counter, const struct ir_expr *expr, int depth)
                value.depth);
         break;
     case IR_CALL:
-        compute_call(counter, expr);
+        compute_call(counter, expr, value.depth);
         break;
     default:
         charge(counter, OP_CONSTANT, value.depth);

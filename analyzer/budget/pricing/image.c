@@ -1,8 +1,8 @@
 #include "budget/pricing/image.h"
 
+#include "budget/pricing/folding.h"
 #include "budget/pricing/linking.h"
 #include "budget/pricing/typical.h"
-#include "loops/ir/copy.h"
 #include "simulate/data_file.h"
 
 #include <math.h>
@@ -13,7 +13,7 @@ enum {
     SPILLED_WORD_BYTES = 5,     /* a compiler spills more than a count of live values shows */
     MOST_DRAWN_BYTES = 1 << 16, /* of constants whose values are not known */
     SPARE_STACK_BYTES = 48,
-    SPARE_CODE_BYTES = 160, /* or as much again, for a program that has less */
+    SPARE_CODE_BYTES = 256, /* or as much again, for a program that has less */
 };
 
 bool has_image(const struct target *target, enum backend backend)
@@ -44,17 +44,6 @@ static enum machine_operation runtime_of(const struct program *program)
 static const struct core *priced_core(const struct target *target)
 {
     return target->core ? target->core : &cores[CORE_CORTEX_M7];
-}
-
-static struct ir_statement *as_compiled(struct ir_statement *loop, void *ir)
-{
-    return loop->is_unrolled ? ir_written_out(ir, loop) : loop;
-}
-
-static void unroll_as_compiled(struct program *program)
-{
-    for (struct ir_function *one = program->functions; one; one = one->next)
-        one->body = ir_change_loops(one->body, as_compiled, &program->ir);
 }
 
 static struct operation_counts count_on(struct program *program, const struct core *core,
@@ -97,11 +86,15 @@ static void add_estimate(struct image_estimate *image, struct program *program,
     int64_t processors =
         program_processor(program) ? isl_val_get_num_si(program->plan->processor_count) : 1;
     int64_t priced = nodes ? processors : MAX(MIN(processors, PRICED_NODES), 1);
-    struct linked linked = linked_routines(program, core, runtime_of(program));
+    struct linker linker = {0};
+    linker.has[runtime_of(program)] = true;
+    linker_add(&linker, program);
+    fold_as_compiled(program);
+    linker_add(&linker, program);
+    struct linked linked = linked_routines(&linker, core);
     /* The bus's state has room for what the library writes to. */
     if (linked.has_mathematics && runtime_of(program) == OP_MCU_RUNTIME)
         linked.stack_bytes += core->library_bytes;
-    unroll_as_compiled(program);
     for (int64_t i = 0; i < priced; i++) {
         if (nodes && !(nodes->numbers >> i & 1))
             continue;
@@ -142,7 +135,8 @@ static const struct node_classes *priced_classes(const struct plan *plan, struct
 static struct data *known_constants(const struct model *model)
 {
     struct diagnostics quiet = {0};
-    struct data *data = model->constants_file ? data_new_constants(model, &quiet) : NULL;
+    bool are_known = model->constants_file || model->given_constants;
+    struct data *data = are_known ? data_new_constants(model, &quiet) : NULL;
     if (!data || data_read_constants(data, NULL, &quiet))
         return data;
     data_free(data);
@@ -214,7 +208,7 @@ bool image_watch(const struct plan *plan, const struct target *target, enum back
     struct program *program = program_new(plan, options, &(struct diagnostics){0});
     bool has_program = program != NULL;
     if (has_program) {
-        unroll_as_compiled(program);
+        fold_as_compiled(program);
         count_on(program, priced_core(target), 0, watcher);
     }
     program_free(program);

@@ -14,9 +14,15 @@ struct linked {
     bool has_mathematics; /* from <math.h> */
 };
 
-/* With those of the back end's runtime. */
-struct linked linked_routines(struct program *program, const struct core *core,
-                              enum machine_operation runtime);
+/* The operations that a program may have. A zeroed one has none. */
+struct linker {
+    bool has[OP_COUNT];
+    bool negates; /* a float, so that a compiler may turn sums and differences into each other */
+    bool has_unknowns; /* floats that a compiler will know, and may find a simpler operation for */
+};
+
+void linker_add(struct linker *linker, const struct program *program);
+struct linked linked_routines(const struct linker *linker, const struct core *core);
 
 /* OP_BLOCK_COPY or OP_BLOCK_FILL, if one call can stand for all turns of a store; else OP_COUNT. */
 enum machine_operation block_operation(const struct ir_statement *loop,

@@ -35,8 +35,8 @@ static void count_let(struct counter *counter, const struct ir_statement *let)
     }
     if (let->target->is_mutable && let->value->kind < IR_VARIABLE)
         charge(counter, OP_ADD, depth);
-    counter->variables[let->target->number] =
-        (struct variable_state){depth, is_name ? let->value : NULL, is_name && !origin.is_unknown};
+    counter->variables[let->target->number] = (struct variable_state){
+        depth, is_name ? let->value : NULL, is_name && !origin.is_unknown, let->value};
 }
 
 /* A delay line that a turn shifts several times comes back to its registers without a move. */
@@ -47,6 +47,27 @@ static bool is_renamed(const struct ir_statement *loop, const struct ir_statemen
             return true;
     }
     return !loop;
+}
+
+/* What was computed from a variable, to be assigned to it, is computed in its register. */
+static bool is_update(const struct counter *counter, const struct ir_statement *move)
+{
+    const struct ir_expr *value =
+        move->value->kind == IR_VARIABLE ? counter->variables[move->value->number].value : NULL;
+    return value && !move->value->is_mutable && ir_depends_on(value, move->target);
+}
+
+/* Whether it is the second assignment in a turn, to a variable from outside the loop. */
+static bool is_carried_again(const struct counter *counter, const struct ir_statement *assignment)
+{
+    const struct scope *scope = counter->scope;
+    if (counter->variables[assignment->target->number].depth == scope->depth)
+        return false;
+    int earlier = 0;
+    const struct ir_statement *one = scope->loop->body;
+    for (; one && one != assignment && earlier < 2; one = one->next)
+        earlier += one->target == assignment->target;
+    return one == assignment && earlier == 1;
 }
 
 static bool follows(const struct counter *counter, const struct ir_expr *cell)
@@ -64,8 +85,11 @@ static void count_assignment(struct counter *counter, const struct ir_statement 
     if (target->kind == IR_VARIABLE) {
         compute(counter, value, depth);
         compute(counter, target, depth);
-        if (value->count == 0 && !is_renamed(counter->scope->loop, assignment))
+        if (value->count == 0 && !is_update(counter, assignment) &&
+            !is_renamed(counter->scope->loop, assignment))
             charge(counter, OP_MOVE, depth);
+        if (is_wide(target) && value->kind == IR_SUM && is_carried_again(counter, assignment))
+            charge(counter, OP_WIDE_CARRY, depth);
         counter->assignments++;
         return;
     }
@@ -125,7 +149,8 @@ static void close_loop(struct counter *counter, struct scope *scope)
     for (enum bank bank = 0; bank < BANK_COUNT; bank++) {
         int inner = MAX(scope->inner_words[bank], TEMPORARIES);
         int lacking = MIN(kept[bank] + inner - registers_in(counter, bank), kept[bank]);
-        count_copies(counter, bank == BANK_INTEGERS ? OP_SPILL : OP_FLOAT_SPILL, scope->turns,
+        enum machine_operation spill = scope->inner_words[bank] ? OP_OUTER_SPILL : OP_SPILL;
+        count_copies(counter, bank == BANK_INTEGERS ? spill : OP_FLOAT_SPILL, scope->turns,
                      MAX(lacking, 0));
         int exposed = scope->calls ? kept[bank] - lasting_in(counter, bank) : 0;
         count_copies(counter, OP_CALL_SPILL, scope->turns, MAX(exposed - MAX(lacking, 0), 0));
@@ -215,7 +240,7 @@ static void count_list(struct counter *counter, const struct ir_statement *list)
             break;
         case IR_EFFECT:
             if (!is_left_out(one->value))
-                compute_call(counter, one->value);
+                compute_call(counter, one->value, counter->scope->depth);
             break;
         case IR_IF:
             compute_test(counter, one->value, counter->scope->depth);
@@ -227,9 +252,45 @@ static void count_list(struct counter *counter, const struct ir_statement *list)
             break;
         }
         note_store(&counter->stores, one);
+        if (one->kind == IR_ASSIGN && one->target->array) /* a later load takes the register */
+            use_value(counter,
+                      (struct value){register_value(counter, one->target).key,
+                                     counter->scope->depth,
+                                     .size = registers_of(counter, one->target)},
+                      counter->scope->depth);
         if (counter->watcher)
             counter->watcher->after(one, &counter->counts, counter->watcher->context);
     }
+}
+
+/*
+ * GCC sets a wide integer word by word, and so takes it to be live from the function's start. Each
+ * that it spills then has a slot to itself. With the registers of Thumb-1, that can be any.
+ */
+static double wide_slots(const struct counter *counter)
+{
+    static const struct {
+        enum machine_operation operation;
+        double on_thumb_1, on_others;
+    } slots[] = {
+        {OP_WIDEN, 0.75, 0},
+        {OP_WIDE_ADD, 0.5, 0},
+        {OP_WIDE_SHIFT, 1, 0},
+        {OP_WIDE_SCALE, 3, 0},
+        {OP_WIDE_CHOOSE, 1.5, 0},
+        {OP_WIDE_MULTIPLY, 2, 1},
+        {OP_WIDE_ABS, 1.5, 0},
+        {OP_WIDE_SELECT, 1, 0},
+        {OP_WIDE_SHIFT_BY_VALUE, 2, 0},
+        {OP_WIDE_DIVIDE_IN_PARTS, 2, 0},
+        {OP_WIDENING_MULTIPLY, -0.5, 0}, /* a routine gives it in registers, for its sum */
+    };
+    bool is_thumb_1 = counter->core->id == CORE_CORTEX_M0PLUS;
+    double count = 0;
+    for (size_t i = 0; i < COUNT_OF(slots); i++)
+        count += counter->counts.written[slots[i].operation] *
+                 (is_thumb_1 ? slots[i].on_thumb_1 : slots[i].on_others);
+    return count;
 }
 
 static void count_function(struct counter *counter, const struct ir_function *function)
@@ -246,7 +307,9 @@ static void count_function(struct counter *counter, const struct ir_function *fu
         int bytes = local->pointer_type ? REGISTER_BYTES : type_facts[local->type].bytes;
         counter->local_bytes += (int)roundup(local->length * bytes, (int64_t)WORD_BYTES);
     }
+    double slots_before = wide_slots(counter);
     count_list(counter, function->body);
+    counter->local_bytes += (int)fmax(wide_slots(counter) - slots_before, 0) * WORD_BYTES;
     int words[BANK_COUNT] = {0};
     scope_close(&scope, words);
     spill_waiting(counter, &scope, words, function->parameter_count);
@@ -255,6 +318,8 @@ static void count_function(struct counter *counter, const struct ir_function *fu
     words[BANK_FLOATS] += scope.inner_words[BANK_FLOATS];
     if (scope.calls || words[BANK_INTEGERS] > ARGUMENT_REGISTERS)
         count_copies(counter, OP_SAVE, scope.turns, 1);
+    if (words[BANK_INTEGERS] > core_registers(counter->core) + TEMPORARIES)
+        count_copies(counter, OP_SAVE_MORE, scope.turns, 1);
     /* A call takes the half of those for floats that need not be saved. */
     int floats = MAX(words[BANK_FLOATS] - (scope.calls ? 0 : FLOAT_REGISTERS / 2), 0);
     counter->functions =

@@ -8,6 +8,10 @@
 #define SELECTED(...)                                                                              \
     ((struct selected){COUNT_OF(((enum machine_operation[]){__VA_ARGS__})), {__VA_ARGS__}})
 
+enum {
+    FEW_BITS = 4 /* of a factor for which shifts may stand in place of a routine */
+};
+
 static const struct selected NOTHING = {0};
 
 static bool is_power_of_two(int64_t number)
@@ -92,11 +96,12 @@ static struct selected select_division(const struct ir_expr *expr)
     bool rounds_down = expr->operation == EXPR_FLOOR_DIV || expr->operation == EXPR_MOD;
     enum machine_operation shift = wide ? OP_WIDE_SHIFT : OP_SHIFT;
     if (b->kind == IR_INTEGER && is_power_of_two(b->integer))
-        return rounds_down || a->range.low >= 0
-                   ? SELECTED(shift)
-                   : SELECTED(shift, wide ? OP_WIDE_CHOOSE : OP_CHOOSE);
+        return rounds_down || a->range.low >= 0 ? SELECTED(shift)
+               : b->integer == 2 ? SELECTED(shift, wide ? OP_WIDE_ADD : OP_SCALED_ADD)
+                                 : SELECTED(shift, wide ? OP_WIDE_ABS : OP_ROUND_UP);
     if (ir_divides_in_parts(expr))
-        return SELECTED(OP_WIDE_DIVIDE_IN_PARTS);
+        return a->range.low < 0 ? SELECTED(OP_WIDE_ABS, OP_WIDE_DIVIDE_IN_PARTS)
+                                : SELECTED(OP_WIDE_DIVIDE_IN_PARTS);
     struct selected selected =
         SELECTED(wide                                    ? OP_WIDE_DIVIDE
                  : b->kind != IR_INTEGER                 ? OP_DIVIDE
@@ -105,7 +110,7 @@ static struct selected select_division(const struct ir_expr *expr)
     if (gives_rest && !wide)
         selected.operations[selected.count++] = OP_REST;
     if ((rounds_down && a->range.low < 0) || b->range.low <= 0)
-        selected.operations[selected.count++] = wide ? OP_WIDE_CHOOSE : OP_CHOOSE;
+        selected.operations[selected.count++] = wide ? OP_WIDE_CHOOSE : OP_BRANCH;
     return selected;
 }
 
@@ -149,13 +154,17 @@ struct selected select_operation(const struct ir_expr *expr)
         return select_division(expr);
     case EXPR_SHIFT_LEFT:
     case EXPR_SHIFT_RIGHT:
+        if (!wide && is_wide(expr->operands[0])) /* see low_word_of */
+            return SELECTED(OP_SHIFT, OP_SCALED_ADD);
         return SELECTED(!wide                                   ? OP_SHIFT
                         : expr->operands[1]->kind == IR_INTEGER ? OP_WIDE_SHIFT
                                                                 : OP_WIDE_SHIFT_BY_VALUE);
     case EXPR_ABS:
-        return SELECTED(wide ? OP_WIDE_CHOOSE : OP_ABS);
+        return SELECTED(wide ? OP_WIDE_ABS : OP_ABS);
     case EXPR_MIN:
     case EXPR_MAX:
+        if (expr->operation == EXPR_MAX && !needs_two_words(expr) && ir_is(expr->operands[1], 0))
+            return SELECTED(OP_SCALED_ADD); /* it clears the bits with a shifted copy */
         if (expr->operands[0]->kind == IR_INTEGER || expr->operands[1]->kind == IR_INTEGER)
             return SELECTED(needs_two_words(expr) ? OP_WIDE_LIMIT : OP_LIMIT);
         return SELECTED(needs_two_words(expr) ? OP_WIDE_CHOOSE : OP_CHOOSE);
@@ -175,6 +184,40 @@ bool is_fused_product(const struct ir_expr *sum, int term)
                               select_product(operand) == OP_WIDENING_MULTIPLY));
 }
 
+bool is_widening_product(const struct ir_expr *sum, int term)
+{
+    int64_t factor = sum->factors[term];
+    return is_wide(sum) && (is_fused_product(sum, term) ||
+                            (fits_word(sum->operands[term]) && factor >= -INT32_MAX &&
+                             factor <= INT32_MAX && !is_power_of_two(imaxabs(factor))));
+}
+
+/* The shifted copies that a product with it adds or subtracts. */
+static int signed_bits(int64_t size)
+{
+    return __builtin_popcountll(((uint64_t)size * 3) ^ (uint64_t)size);
+}
+
+bool has_few_bits(int64_t factor)
+{
+    return factor != INT64_MIN && signed_bits(imaxabs(factor)) <= FEW_BITS;
+}
+
+static enum machine_operation select_scaling(int64_t size)
+{
+    int bits = signed_bits(size);
+    return bits == 2 ? OP_SCALE_BY_2 : bits == 3 ? OP_SCALE_BY_3 : OP_SCALE_BY_MORE;
+}
+
+bool is_half_product(const struct ir_expr *sum, int term)
+{
+    struct interval halves = interval_of_type(TYPE_I16);
+    int64_t factor = sum->factors[term];
+    return !is_wide(sum) && interval_within((struct interval){factor, factor}, halves) &&
+           !is_power_of_two(imaxabs(factor)) && sum->operands[term]->kind == IR_LOAD &&
+           interval_within(sum->operands[term]->range, halves);
+}
+
 struct selected select_summand(const struct ir_expr *sum, int term, bool is_first)
 {
     int64_t size = sum->factors[term] == INT64_MIN ? 2 : imaxabs(sum->factors[term]);
@@ -183,16 +226,19 @@ struct selected select_summand(const struct ir_expr *sum, int term, bool is_firs
             return is_first ? NOTHING : SELECTED(OP_ADD);
         if (size > 1 && is_power_of_two(size))
             return SELECTED(is_first ? OP_SHIFT : OP_SCALED_ADD);
+        if (size > 1)
+            return is_first ? SELECTED(select_scaling(size))
+                            : SELECTED(select_scaling(size), OP_ADD_SCALED);
         return SELECTED(is_first ? OP_MULTIPLY : OP_MULTIPLY_ADD);
     }
     if (is_fused_product(sum, term))
         return SELECTED(OP_WIDENING_MULTIPLY);
+    if (is_widening_product(sum, term))
+        return SELECTED(has_few_bits(size) ? OP_WIDE_SCALE : OP_WIDENING_MULTIPLY);
     struct selected selected = is_first ? NOTHING : SELECTED(OP_WIDE_ADD);
     if (size > 1)
         selected.operations[selected.count++] =
-            is_power_of_two(size)                                 ? OP_WIDE_SHIFT
-            : fits_word(sum->operands[term]) && size <= INT32_MAX ? OP_WIDENING_MULTIPLY
-                                                                  : OP_WIDE_MULTIPLY;
+            is_power_of_two(size) ? OP_WIDE_SHIFT : OP_WIDE_MULTIPLY;
     else if (!is_wide(sum->operands[term]))
         selected.operations[selected.count++] = OP_WIDEN;
     return selected;
@@ -204,6 +250,11 @@ const struct ir_expr *low_word_of(struct ir *ir, const struct ir_expr *expr)
         return expr;
     if (ir_is_operation(expr, EXPR_CAST) && !ir_is_float(expr->operands[0]))
         return low_word_of(ir, expr->operands[0]);
+    if (ir_is_operation(expr, EXPR_SHIFT_RIGHT) && expr->operands[1]->kind == IR_INTEGER) {
+        struct ir_expr low = *expr;
+        low.type = TYPE_I32;
+        return ir_node(ir, low);
+    }
     bool is_bitwise = expr->kind == IR_OPERATION && expr->operation >= EXPR_BIT_AND &&
                       expr->operation <= EXPR_BIT_XOR;
     if (expr->kind != IR_SUM && !is_bitwise && !ir_is_operation(expr, EXPR_MULTIPLY) &&
@@ -212,8 +263,14 @@ const struct ir_expr *low_word_of(struct ir *ir, const struct ir_expr *expr)
     struct ir_expr narrow = *expr;
     narrow.type = TYPE_I32;
     narrow.operands = arena_allocate(&ir->arena, (size_t)expr->count, sizeof *narrow.operands);
-    for (int i = 0; i < expr->count; i++)
-        narrow.operands[i] = low_word_of(ir, expr->operands[i]);
+    for (int i = 0; i < expr->count; i++) {
+        const struct ir_expr *operand = expr->operands[i];
+        bool is_factor = expr->kind == IR_SUM ? expr->factors[i] < -1 || expr->factors[i] > 1
+                                              : expr->operation == EXPR_MULTIPLY;
+        /* GCC narrows a product, but no sum inside it. */
+        narrow.operands[i] =
+            is_factor && operand->kind == IR_SUM ? operand : low_word_of(ir, operand);
+    }
     return ir_node(ir, narrow);
 }
 

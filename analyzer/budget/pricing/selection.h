@@ -53,6 +53,13 @@ struct selected select_summand(const struct ir_expr *sum, int term, bool is_firs
 /* Whether a term's product is done by the same operation that adds it. */
 bool is_fused_product(const struct ir_expr *sum, int term);
 
+/* Whether a term is a product of two words in 64 bits, or one of a number and a cell of 16 bits. */
+bool is_widening_product(const struct ir_expr *sum, int term);
+bool is_half_product(const struct ir_expr *sum, int term);
+
+/* Whether shifts may stand for a product with it, where that would be a call. */
+bool has_few_bits(int64_t factor);
+
 /* What a compiler computes in place of a wide integer, of which only the low word is wanted. */
 const struct ir_expr *low_word_of(struct ir *ir, const struct ir_expr *expr);
 

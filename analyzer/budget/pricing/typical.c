@@ -101,7 +101,7 @@ static uint64_t key_of(const struct typical_run *run, const struct ir_array *arr
     return hash_number(hash_text(HASH_START, array->name) + (uint64_t)index);
 }
 
-static struct number constant_in(const struct ir_array *array, int64_t index)
+struct number constant_in(const struct ir_array *array, int64_t index)
 {
     if (!type_facts[array->type].is_float)
         return number_from_bits(array->type, (uint64_t)ir_array_integer(array, index));

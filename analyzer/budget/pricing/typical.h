@@ -6,6 +6,7 @@
 #define PARE_BUDGET_PRICING_TYPICAL_H
 
 #include "budget/pricing/frequencies.h"
+#include "simulate/number.h"
 #include "target/instructions.h"
 
 enum {
@@ -32,5 +33,8 @@ void typical_run_free(struct typical_run *run);
 
 /* NULL unless it is a condition or calls a routine, and the run came by it. */
 const struct expr_tally *tally_of(const struct typical_run *run, const struct ir_expr *expr);
+
+/* What a cell holds, of a constant whose cells are known. */
+struct number constant_in(const struct ir_array *array, int64_t index);
 
 #endif

@@ -236,6 +236,9 @@ static const struct ir_expr *simpler(struct ir *ir, enum expr_kind operation,
     case EXPR_MOD:
         return ir_mod(ir, a, b->integer);
     case EXPR_DIVIDE:
+        if (by_constant && a->kind == IR_SUM && a->count == 1 && a->integer == 0 && !a->wraps &&
+            a->factors[0] == b->integer)
+            return a->operands[0];
         return ir_is(b, 1) ? a : NULL;
     case EXPR_SHIFT_LEFT:
         return by_constant && b->integer >= 0 && b->integer < 63

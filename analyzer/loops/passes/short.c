@@ -63,12 +63,23 @@ void write_out_short_loops(struct program *program)
     change_all_loops(program, write_out);
 }
 
-static bool picks_constant(const struct ir_expr *expr, void *iterator)
+/* The reads of a loop that tell whether its constants are worth having as numbers. */
+struct reads {
+    const struct ir_expr *iterator;
+    int constants; /* that the iterator picks */
+    int other_pairs;
+};
+
+static bool add_read(const struct ir_expr *expr, void *context)
 {
+    struct reads *reads = context;
     bool is_pair = is_intrinsic(expr, DSP_LOAD_PAIR);
     const struct ir_expr *cell = is_pair ? expr->operands[0] : expr;
-    return (is_pair || cell->kind == IR_LOAD) && cell->array &&
-           cell->array->home == IR_IN_CONSTANT && ir_depends_on(cell, iterator);
+    bool is_picked = (is_pair || cell->kind == IR_LOAD) && cell->array &&
+                     cell->array->home == IR_IN_CONSTANT && ir_depends_on(cell, reads->iterator);
+    reads->constants += is_picked;
+    reads->other_pairs += is_pair && !is_picked;
+    return false;
 }
 
 static bool is_rolled(const struct ir_statement *statement, void *context)
@@ -77,20 +88,51 @@ static bool is_rolled(const struct ir_statement *statement, void *context)
     return statement->kind == IR_FOR && !statement->is_unrolled;
 }
 
+/* GCC counts each step of an index, also where the index is the same as another. */
+static bool add_steps(const struct ir_expr *expr, void *size)
+{
+    for (int i = 0; expr->kind == IR_SUM && i < expr->count; i++)
+        *(int64_t *)size += (expr->factors[i] != 1) + (i > 0 || expr->integer != 0);
+    *(int64_t *)size +=
+        (expr->kind != IR_SUM && expr->count > 0) + (expr->kind == IR_CALL ? expr->integer : 0);
+    return false;
+}
+
+static struct ir_statement *as_unrolled(struct ir_statement *loop, void *ir)
+{
+    return ir_written_out(ir, loop);
+}
+
+/* Whether GCC may expect the loop to shrink, as so much of each turn becomes numbers. */
+static bool may_be_written_out(struct ir *ir, const struct ir_statement *loop)
+{
+    struct reads reads = {.iterator = loop->target};
+    ir_any_expr(loop->body, add_read, &reads);
+    if (reads.constants > 0 && (ir_turns(ir, loop) > 2 || 2 * reads.constants > reads.other_pairs))
+        return true;
+    struct ir_statement whole = *loop;
+    whole.body =
+        ir_change_loops(ir_copy_list(&(struct ir_copy){.ir = ir}, loop->body), as_unrolled, ir);
+    int64_t turn = LOOP_SIZE, all = 0;
+    ir_any_expr(whole.body, add_steps, &turn);
+    ir_any_expr(ir_written_out(ir, &whole), add_steps, &all);
+    return all <= MOST_NODES && all * 4 <= turn * 7;
+}
+
 /* GCC 12 cannot be told to keep a loop of two turns. */
 static struct ir_statement *settle(struct ir_statement *loop, void *context)
 {
-    int64_t turns = ir_turns(((struct pass *)context)->ir, loop);
-    if (!loop->is_unrolled && turns <= MOST_TURNS && loop->last->kind == IR_INTEGER &&
-        !ir_any_statement(loop->body, is_rolled, NULL) &&
-        ir_any_expr(loop->body, picks_constant, (void *)loop->target)) {
+    struct ir *ir = ((struct pass *)context)->ir;
+    int64_t turns = ir_turns(ir, loop);
+    if (!loop->is_unrolled && turns > 0 && turns <= MOST_TURNS && loop->last->kind == IR_INTEGER &&
+        !ir_any_statement(loop->body, is_rolled, NULL) && may_be_written_out(ir, loop)) {
         loop->is_unrolled = turns == 2;
         loop->is_kept = turns > 2;
     }
     return loop;
 }
 
-/* GCC expects the constants that a short loop reads to fold away, and may triple its code. */
+/* GCC expects the constants and indices of a short loop to fold away, and may triple its code. */
 void settle_short_loops(struct program *program)
 {
     change_all_loops(program, settle);

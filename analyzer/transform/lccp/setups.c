@@ -9,6 +9,7 @@ struct setup lccp_setup(struct lccp_setups *setups, struct setup setup)
     struct model *alone = model_at_sizes(setups->original, NULL, &setups->arena);
     alone->mappings += setup.mapping - setup.model->mappings;
     alone->mapping_count = 1;
+    alone->given_constants = setup.model->given_constants;
     struct lccp_options options = {.target = setup.target,
                                    .backend = setup.backend,
                                    .limits = setups->limits,
