@@ -23,9 +23,9 @@ from support.random_models import random_model  # type: ignore[import-not-found]
 
 RANDOM_MODELS = int(os.environ.get("PARE_RANDOM_MODELS", "100"))
 FITTED_SEEDS = range(1000, 1000 + 2 * RANDOM_MODELS)
-OTHER_SEEDS = range(8000, 8000 + RANDOM_MODELS)
+OTHER_SEEDS = range(9000, 9000 + RANDOM_MODELS)
 FITTED_FILTERS = range(23 * RANDOM_MODELS // 10)
-OTHER_FILTERS = range(8000, 8000 + RANDOM_MODELS)
+OTHER_FILTERS = range(9000, 9000 + RANDOM_MODELS)
 MOST_ON_A_BUS = 12
 NODE_STEP = 7  # every so many of the kernels also run on a bus
 

@@ -84,7 +84,6 @@ def float_ways(name: str) -> dict[str, Probe]:
         "TO_INTEGER": (name, "i32", "i32(a[i] * 99)"),
         "TO_LIMIT": (name, "i32", "i32(a[i] * 1e20)"),
         "TO_WIDE": (name, "i64", "i64(a[i] * 99)"),
-        "TO_WIDE_ZERO": (name, "i64", "i64(a[i])"),
     }
     return in_floats(name, {**FLOAT_WAYS, **mixed})
 

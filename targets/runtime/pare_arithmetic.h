@@ -253,26 +253,56 @@ static inline int64_t pare_mod_i64(int64_t a, int64_t b)
     return (a % b) + (((a % b) < 0) ? b : 0);
 }
 
-/* A float as an integer: truncated, saturated, and 0 for NaN. 64 bits may need a routine. */
-#define PARE_DEFINE_FLOAT(name, type)                                                              \
+/*
+ * A float as an integer: truncated, saturated, and 0 for NaN. Positive floats have the order of
+ * their bits, which spares a core the routines that compare them, or convert them to 64 bits.
+ */
+#define PARE_DEFINE_FLOAT(name, type, word, fraction_bits, bias)                                   \
     PARE_DEFINE_CHOICES(name, type)                                                                \
+    static inline word pare_bits_##name(type a)                                                    \
+    {                                                                                              \
+        union {                                                                                    \
+            type real;                                                                             \
+            word bits;                                                                             \
+        } both;                                                                                    \
+        both.real = a;                                                                             \
+        return both.bits;                                                                          \
+    }                                                                                              \
+    static inline word pare_power_bits_##name(int exponent)                                        \
+    {                                                                                              \
+        return ((word)exponent + (bias)) << (fraction_bits);                                       \
+    }                                                                                              \
+    static inline word pare_infinite_bits_##name(void)                                             \
+    {                                                                                              \
+        return pare_power_bits_##name((int)(bias) + 1);                                            \
+    }                                                                                              \
+    static inline uint64_t pare_whole_part_##name(word size)                                       \
+    {                                                                                              \
+        const uint32_t dropped = (63u + (bias)) - (uint32_t)(size >> (fraction_bits));             \
+        const uint64_t digits = ((uint64_t)size << (63u - (fraction_bits))) | ((uint64_t)1 << 63); \
+        return (dropped < 64u) ? (digits >> dropped) : 0u;                                         \
+    }                                                                                              \
     static inline int64_t pare_to_signed_##name(type a, int bits)                                  \
     {                                                                                              \
-        int64_t most = PARE_I64_MAX >> (64 - bits);                                                \
-        type least = (type)(-most - 1);                                                            \
-        if ((a > least) && (a < -least)) {                                                         \
-            return (bits <= 32) ? (int32_t)a : (int64_t)a;                                         \
+        const int64_t most = PARE_I64_MAX >> (64 - bits);                                          \
+        const word size = (pare_bits_##name(a) << 1) >> 1;                                         \
+        const int is_positive = size == pare_bits_##name(a);                                       \
+        if (size >= pare_power_bits_##name(bits - 1)) {                                            \
+            return (size > pare_infinite_bits_##name()) ? 0 : (is_positive ? most : (-most - 1));  \
         }                                                                                          \
-        return (a > 0) ? most : ((a < 0) ? (-most - 1) : 0);                                       \
+        if (bits <= 32) {                                                                          \
+            return (int32_t)a;                                                                     \
+        }                                                                                          \
+        return is_positive ? (int64_t)pare_whole_part_##name(size)                                 \
+                           : -(int64_t)pare_whole_part_##name(size);                               \
     }                                                                                              \
     static inline uint64_t pare_to_unsigned_##name(type a, int bits)                               \
     {                                                                                              \
-        uint64_t most = ~(uint64_t)0 >> (64 - bits);                                               \
-        type beyond = 2 * (type)(most / 2 + 1);                                                    \
-        if ((a > 0) && (a < beyond)) {                                                             \
-            return (bits <= 32) ? (uint32_t)a : (uint64_t)a;                                       \
+        const word size = pare_bits_##name(a);                                                     \
+        if (size >= pare_power_bits_##name(bits)) {                                                \
+            return (size > pare_infinite_bits_##name()) ? 0u : (~(uint64_t)0 >> (64 - bits));      \
         }                                                                                          \
-        return (a > 0) ? most : 0u;                                                                \
+        return (bits <= 32) ? (uint32_t)a : pare_whole_part_##name(size);                          \
     }
 
 /*
@@ -317,14 +347,14 @@ static inline int64_t pare_mod_i64(int64_t a, int64_t b)
         return LIBRARY(round)(a);                                                                  \
     }
 
-PARE_DEFINE_FLOAT(f32, float)
+PARE_DEFINE_FLOAT(f32, float, uint32_t, 23u, 127u)
 #ifdef PARE_USES_MATH
 PARE_DEFINE_MATH(f32, float, PARE_F32_NAME)
 #endif
 
 #ifdef PARE_HAS_F64
 #define PARE_F64_NAME(name) name
-PARE_DEFINE_FLOAT(f64, double)
+PARE_DEFINE_FLOAT(f64, double, uint64_t, 52u, 1023u)
 #ifdef PARE_USES_MATH
 PARE_DEFINE_MATH(f64, double, PARE_F64_NAME)
 #endif

@@ -126,8 +126,7 @@ struct registers registers_of(const struct counter *counter, const struct ir_exp
 /* Whether it branches on floats. Those may trap, so a compiler leaves it in its loop. */
 static bool branches_on_floats(const struct ir_expr *expr)
 {
-    return is_saturation(expr) ||
-           (expr->kind == IR_OPERATION && ir_is_float(expr) && expr->operation >= EXPR_MIN);
+    return expr->kind == IR_OPERATION && ir_is_float(expr) && expr->operation >= EXPR_MIN;
 }
 
 /* The caller's outputs are `restrict`. */

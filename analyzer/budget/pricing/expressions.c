@@ -183,10 +183,12 @@ static void compute_conditional(struct counter *counter, const struct ir_expr *e
     double runs = counter->runs;
     double share = share_of(counter, expr->operands[0]);
     compute_test(counter, expr->operands[0], depth);
-    counter->runs = runs * share;
-    compute(counter, expr->operands[1], depth);
-    counter->runs = runs * (1 - share);
-    compute(counter, expr->operands[2], depth);
+    size_t before = counter->scope->computed.count;
+    for (int arm = 1; arm <= 2; arm++) {
+        counter->runs = runs * (arm == 1 ? share : 1 - share);
+        compute(counter, expr->operands[arm], depth);
+        counter->scope->computed.count = before; /* what one arm computes, nothing else can use */
+    }
     charge(counter, OP_BRANCH, depth);
     counter->runs = runs;
 }
@@ -254,6 +256,11 @@ static void compute_operation(struct counter *counter, const struct ir_expr *exp
         compute(counter, addend, depth);
         compute_operands(counter, product, depth);
         charge(counter, in_floats(expr->type, FLOAT_MULTIPLY_ADD), depth);
+        return;
+    }
+    if (expr->operation == EXPR_SELECT && ir_is(expr->operands[1], 1) &&
+        ir_is(expr->operands[2], 0)) {
+        compute(counter, first, depth);
         return;
     }
     if (is_truncation(expr)) {

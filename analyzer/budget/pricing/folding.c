@@ -1,5 +1,6 @@
 #include "budget/pricing/folding.h"
 
+#include "budget/pricing/selection.h"
 #include "budget/pricing/typical.h"
 #include "loops/ir/copy.h"
 #include "loops/ir/walk.h"
@@ -65,6 +66,7 @@ static struct ir_statement *with_first_terms(struct ir *ir, struct ir_statement 
             first->value->kind != IR_CALL) {
             first->kind = IR_LET;
             first->value = ir_substitute_in(ir, first->value, one->target, one->value);
+            first->value = is_wide(one->target) ? first->value : low_word_of(ir, first->value);
             *link = one->next;
             continue;
         }

@@ -91,11 +91,7 @@ static enum float_operation float_way(enum float_operation kind, bool is_f64, do
     case FLOAT_FROM_WIDE:
         return a == 0 ? FLOAT_FROM_WIDE_ZERO : fabs(a) > UINT32_MAX ? FLOAT_FROM_WIDE_LARGE : kind;
     case FLOAT_TO_INTEGER:
-    case FLOAT_TO_WIDE:
-        return fabs(a - result) >= 1 || (a <= 0 && result == 0 && kind == FLOAT_TO_INTEGER)
-                   ? FLOAT_TO_LIMIT
-               : result == 0 && kind == FLOAT_TO_WIDE ? FLOAT_TO_WIDE_ZERO
-                                                      : kind;
+        return fabs(a - result) >= 1 || (a <= 0 && result == 0) ? FLOAT_TO_LIMIT : kind;
     case FLOAT_SQRT:
         return a == 0 ? FLOAT_SQRT_ZERO : is_short(result, digits / 3) ? FLOAT_SQRT_EXACT : kind;
     case FLOAT_EXP:

@@ -42,10 +42,8 @@ static struct selected select_cast(const struct ir_expr *expr)
         return SELECTED(in_floats(expr->type, ir_is_float(from) ? FLOAT_FROM_OTHER
                                               : is_wide(from)   ? FLOAT_FROM_WIDE
                                                                 : FLOAT_FROM_INTEGER));
-    enum machine_operation limit = in_floats(from->type, FLOAT_COMPARE);
     if (ir_is_float(from))
-        return SELECTED(limit, limit,
-                        in_floats(from->type, is_wide(expr) ? FLOAT_TO_WIDE : FLOAT_TO_INTEGER));
+        return SELECTED(in_floats(from->type, is_wide(expr) ? FLOAT_TO_WIDE : FLOAT_TO_INTEGER));
     bool changes_bits = type_facts[expr->type].bytes < 4 || (is_wide(expr) && !is_wide(from));
     return changes_bits ? SELECTED(OP_EXTEND) : NOTHING;
 }
@@ -137,6 +135,8 @@ struct selected select_operation(const struct ir_expr *expr)
     if (expr->operation == EXPR_CAST)
         return select_cast(expr);
     if (ir_is_condition(expr) && expr->operation < EXPR_AND) {
+        if (ir_is_condition(expr->operands[0]) && ir_is_condition(expr->operands[1]))
+            return SELECTED(OP_ADD); /* of two bits */
         struct selected test = select_test(expr);
         test.operations[test.count - 1] = OP_TRUTH;
         return test;
@@ -257,8 +257,10 @@ const struct ir_expr *low_word_of(struct ir *ir, const struct ir_expr *expr)
     }
     bool is_bitwise = expr->kind == IR_OPERATION && expr->operation >= EXPR_BIT_AND &&
                       expr->operation <= EXPR_BIT_XOR;
-    if (expr->kind != IR_SUM && !is_bitwise && !ir_is_operation(expr, EXPR_MULTIPLY) &&
-        !ir_is_operation(expr, EXPR_NEGATE))
+    bool shifts_up = ir_is_operation(expr, EXPR_SHIFT_LEFT) &&
+                     interval_within(expr->operands[1]->range, (struct interval){0, 31});
+    if (expr->kind != IR_SUM && !is_bitwise && !shifts_up &&
+        !ir_is_operation(expr, EXPR_MULTIPLY) && !ir_is_operation(expr, EXPR_NEGATE))
         return expr;
     struct ir_expr narrow = *expr;
     narrow.type = TYPE_I32;

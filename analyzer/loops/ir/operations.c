@@ -284,6 +284,19 @@ static const struct ir_expr *integer_operation(struct ir *ir, enum expr_kind ope
     return operation_node(ir, operation, type, range, a, b);
 }
 
+/* The whole number that an integer compares with as it does with this operand, if it is a number.
+ */
+static const struct ir_expr *whole_bound(struct ir *ir, const struct ir_expr *a, bool rounds_up)
+{
+    return a->kind == IR_REAL ? ir_real(ir, a->type, rounds_up ? ceil(a->real) : floor(a->real))
+                              : a;
+}
+
+static bool has_fraction(const struct ir_expr *a)
+{
+    return a->kind == IR_REAL && a->real != floor(a->real);
+}
+
 /* The operation on what both operands were converted from, or NULL if that may give another. */
 static const struct ir_expr *before_conversion(struct ir *ir, enum expr_kind operation,
                                                const struct ir_expr *a, const struct ir_expr *b)
@@ -293,6 +306,13 @@ static const struct ir_expr *before_conversion(struct ir *ir, enum expr_kind ope
     if (!source || !(is_test || operation == EXPR_MIN || operation == EXPR_MAX ||
                      (divides(operation) && a->type == TYPE_U64)))
         return NULL;
+    if (is_test && ir_is_signed(source) && (has_fraction(a) || has_fraction(b))) {
+        if (operation == EXPR_EQUAL || operation == EXPR_NOT_EQUAL)
+            return ir_integer(ir, operation == EXPR_NOT_EQUAL);
+        bool is_below = operation == EXPR_LESS || operation == EXPR_GREATER_EQUAL;
+        return ir_binary(ir, operation, whole_bound(ir, a, !is_below),
+                         whole_bound(ir, b, is_below));
+    }
     const struct ir_expr *first = source_like(ir, a, source), *second = source_like(ir, b, source);
     if (!first || !second || (a->type == TYPE_U64 && (first->range.low | second->range.low) < 0))
         return NULL;
