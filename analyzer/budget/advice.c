@@ -80,6 +80,7 @@ static void plan_batch(struct batch *batch)
         struct change change = batch->changes[i];
         change.verdict = batch->trials[i].verdict;
         change.seconds = batch->trials[i].seconds;
+        change.margin = batch->trials[i].margin;
         if (batch->trials[i].outcome == OUTCOME_DONE)
             record(batch->advice, change);
         else

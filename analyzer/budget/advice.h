@@ -11,6 +11,7 @@ struct change {
     bool is_of_model; /* they stand at the top of the file, and not under the mapping */
     struct verdict verdict;
     double seconds; /* NaN if it does not fit, or has no estimate */
+    double margin;  /* see struct run_time */
 };
 
 struct advice {

@@ -87,9 +87,10 @@ const char *cause_find(const struct placed_mapping *placed, struct arena *arena)
     };
     const struct part parts[] = {
         {isl_val_get_d(target->flash ? verdict->flash_bytes : placed->plan->constant_bytes),
-         "the constants, which each node has whole"},
+         target->processors > 1 ? "the constants, which each node has whole" : "the constants"},
         {verdict->image.code_bytes, "code"},
         {verdict->image.stack_bytes, "the stack"},
+        {verdict->image.library_bytes, "the C library's data"},
         {(double)(placed->runtime.message_bytes + placed->runtime.state_bytes),
          "the back end's messages and state"},
         largest_buffer(placed->plan, arena),
@@ -107,4 +108,12 @@ bool constants_overfill_flash(const struct placed_mapping *placed)
     int64_t flash = placed->setup.target->flash;
     return flash > 0 && isl_val_cmp_si(placed->verdict.flash_bytes, flash) > 0 &&
            isl_val_cmp_si(placed->plan->constant_bytes, flash) > 0;
+}
+
+bool may_fit_when_built(const struct placed_mapping *placed)
+{
+    const struct verdict *verdict = &placed->verdict;
+    return verdict->has_processors && verdict->has_levels &&
+           isl_val_cmp_si(verdict->allocated_bytes, target_available(placed->setup.target)) <= 0 &&
+           !constants_overfill_flash(placed);
 }

@@ -10,4 +10,7 @@ const char *cause_find(const struct placed_mapping *placed, struct arena *arena)
 /* Whether no mapping can fit for that reason. */
 bool constants_overfill_flash(const struct placed_mapping *placed);
 
+/* Whether all that is known exactly fits, so that at most the bounds on stack and code do not. */
+bool may_fit_when_built(const struct placed_mapping *placed);
+
 #endif

@@ -68,7 +68,8 @@ struct run_time run_time_of(const struct placed_mapping *placed, struct computin
     time.period = time.total - wire->once_seconds;
     if (image->is_known && wire->overlap.lag > 0)
         overlap_parts(&time, placed, wire, protocol_cycles);
-    time.margin = image->is_known ? KNOWN_ERROR * time.computing : 0;
+    time.margin =
+        image->is_known ? KNOWN_ERROR * time.computing + image->slower_cycles / target->clock : 0;
     return time;
 }
 

@@ -16,7 +16,7 @@ struct run_time {
     double levels; /* waiting for copies that double buffers do not hide */
     double total;
     double period; /* from one call to the next, in a series of them */
-    double margin; /* the known error of `computing`, which a deadline must leave room for */
+    double margin; /* that a deadline must leave, for the error of `computing` and slower data */
 };
 
 /* The key that a target must be given for run times to be estimated, or NULL if it has them all. */

@@ -39,16 +39,17 @@ static void plan_trial(void *context, int depth, FILE *answer)
     if (!placed)
         job_fail();
     struct diagnostics quiet = {0};
-    if (depth == TRIAL_DATA || !placed->verdict.fits ||
-        (depth == TRIAL_TIME && lengthen_messages(placed, NULL)) ||
+    if (depth == TRIAL_DATA || (depth == TRIAL_VERDICT && !placed->verdict.fits) ||
+        (depth == TRIAL_TIME && placed->verdict.fits && lengthen_messages(placed, NULL)) ||
         verdict_add_image(&placed->verdict, &placed->setup, placed->plan, &quiet)) {
         struct channel channel = channel_writing(answer);
         pass_verdict(&channel, &placed->verdict, &placed->setup);
         fflush(answer);
         if (depth == TRIAL_TIME && placed->verdict.fits && !timing_lacks(placed->setup.target)) {
             struct wire_use wire = wire_use_find(placed, used_delivery(&placed->setup));
-            double seconds = run_time_of(placed, computing_find(placed), &wire.totals).total;
-            pass_real(&channel, &seconds);
+            struct run_time time = run_time_of(placed, computing_find(placed), &wire.totals);
+            pass_real(&channel, &time.total);
+            pass_real(&channel, &time.margin);
             wire_use_free(&wire);
         }
     }
@@ -66,6 +67,7 @@ static void read_trial(struct trial *trial, const struct job *job)
     }
     trial->seconds = NAN;
     pass_real(&channel, &trial->seconds);
+    pass_real(&channel, &trial->margin);
 }
 
 void trials_run(struct trial *trials, size_t count, enum trial_depth depth,

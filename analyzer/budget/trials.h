@@ -7,7 +7,7 @@
 enum trial_depth {
     TRIAL_DATA,    /* the verdict leaves out stack and code */
     TRIAL_VERDICT, /* it counts them where the data fits */
-    TRIAL_TIME,    /* and one that fits gets a run time */
+    TRIAL_TIME,    /* it always counts them, and one that fits gets a run time */
 };
 
 enum {
@@ -24,6 +24,7 @@ struct trial {
     enum outcome outcome;
     struct verdict verdict; /* zeroed unless the outcome is OUTCOME_DONE; the caller frees it */
     double seconds;         /* NaN if there is no estimate */
+    double margin;          /* see struct run_time */
 };
 
 /* A worker gives up on a trial that takes many times the usual work. */

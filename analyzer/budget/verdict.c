@@ -32,8 +32,8 @@ static isl_val *plus(isl_val *bytes, double more)
 isl_val *verdict_ram_bytes(const struct verdict *verdict, const struct target *target)
 {
     const struct image_estimate *image = &verdict->image;
-    return plus(verdict->allocated_bytes,
-                image->stack_bytes + (target->flash ? 0 : image->code_bytes));
+    return plus(verdict->allocated_bytes, image->library_bytes + image->stack_bytes +
+                                              (target->flash ? 0 : image->code_bytes));
 }
 
 isl_val *verdict_flash_bytes(const struct verdict *verdict, const struct target *target)
@@ -129,6 +129,7 @@ bool pass_verdict(struct channel *channel, struct verdict *verdict, const struct
     pass_truth(channel, &verdict->has_levels);
     pass_truth(channel, &verdict->image.is_known);
     pass_real(channel, &verdict->image.stack_bytes);
+    pass_real(channel, &verdict->image.library_bytes);
     pass_real(channel, &verdict->image.code_bytes);
     pass_real(channel, &verdict->image.fullest_bytes);
     if (!verdict->allocated_bytes || !verdict->processors)

@@ -12,8 +12,8 @@ bool require_mappings(struct invocation *call)
         return true;
     report_error(&call->diagnostics, (struct source_location){call->model->source, 0, 0},
                  "the model has no mappings to %s", call->command->name);
-    report_remedy(&call->diagnostics,
-                  "add 'mappings:' with a name and a 'schedule:' for each computed variable");
+    report_remedy(&call->diagnostics, "'pare explore -o FILE' finds some; or add 'mappings:' with "
+                                      "a name and a 'schedule:' for each computed variable");
     return false;
 }
 

@@ -1,5 +1,6 @@
 /* pare generate: one mapping as a C program that fits its target. */
 #include "base/files.h"
+#include "budget/cause.h"
 #include "budget/levels.h"
 #include "cli/checks.h"
 #include "cli/command.h"
@@ -43,6 +44,20 @@ static void refuse(struct invocation *call, const struct mapping *mapping,
     report_remedy(&call->diagnostics, "'pare check' says what is to blame, and what would fit");
     call->diagnostics.status = PARE_DOES_NOT_FIT;
     free(shortfall);
+}
+
+static bool is_accepted(struct invocation *call, const struct placed_mapping *fit)
+{
+    return fit->verdict.fits ||
+           (option_value(call, "--ignore-bounds", 0) && may_fit_when_built(fit));
+}
+
+static void refuse_mapping(struct invocation *call, const struct placed_mapping *fit)
+{
+    refuse(call, fit->written, fit->setup.target, budget_shortfall(fit));
+    if (may_fit_when_built(fit))
+        report_remedy(&call->diagnostics,
+                      "if 'pare measure' finds that the real image fits, add --ignore-bounds");
 }
 
 static void refuse_stagings(struct invocation *call, const struct placed_mapping *fit)
@@ -210,8 +225,8 @@ static void generate(struct invocation *call, struct setup setup, struct program
     struct placed_mapping *fit = placed_mapping_new(setup, &call->limits, &call->diagnostics);
     if (fit && !stagings_have_program(&fit->setup))
         refuse_stagings(call, fit);
-    else if (fit && !(options.last_pass ? fit->verdict.has_levels : fit->verdict.fits))
-        refuse(call, fit->written, setup.target, budget_shortfall(fit));
+    else if (fit && !(options.last_pass ? fit->verdict.has_levels : is_accepted(call, fit)))
+        refuse_mapping(call, fit);
     else if (fit && backend_has_kernels(setup.backend))
         generate_kernels(call, setup, fit, options);
     else if (fit && options.last_pass)
@@ -249,6 +264,7 @@ static const struct option_spec option_specs[] = {
     {"--output", "DIR", "the folder to write", .alias = "-o", .required = true,
      .unless = "--print-after"},
     LCCP_OPTION,
+    {.name = "--ignore-bounds", NULL, "write it even if the bounds on stack and code do not fit"},
     {.name = "--shadow", NULL, "make the program check each read against what its cell holds"},
     {.name = "--print-after",
      "PASS",

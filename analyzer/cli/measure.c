@@ -27,7 +27,11 @@ static bool check_target(struct invocation *call, struct setup *setup, double pe
     setup->backend = target->kind == TARGET_MCU ? BACKEND_MCU : BACKEND_BUS;
     if (!target->core) {
         report_error(&call->diagnostics, top, "'%s' has no core to build for", target->name);
-        report_remedy(&call->diagnostics, "give it one, such as 'core: cortex-m4'");
+        report_remedy(
+            &call->diagnostics,
+            target->kind == TARGET_MCU || target->kind == TARGET_CLUSTER
+                ? "give it one, such as 'core: cortex-m4'"
+                : "only microcontrollers and their clusters can be measured; use 'pare check'");
     } else if (period > 0 && timing_lacks(target)) {
         report_error(&call->diagnostics, top, "--period needs %s in the target",
                      timing_lacks(target));
@@ -69,21 +73,12 @@ static bool find_outputs(struct invocation *call, struct measurement_request *re
     return diagnostics->errors == 0;
 }
 
-/* The bounds on stack and code err high, so only what is exact saves building the image. */
-static bool is_worth_building(const struct placed_mapping *placed)
-{
-    const struct target *target = placed->setup.target;
-    return placed->verdict.has_processors &&
-           isl_val_cmp_si(placed->verdict.allocated_bytes, target_available(target)) <= 0 &&
-           !constants_overfill_flash(placed);
-}
-
 /* Gives NULL after a message. */
 static json_object *measure_one(struct request *request, const struct placed_mapping *placed,
                                 json_object *predicted)
 {
     struct invocation *call = request->call;
-    if (!is_worth_building(placed))
+    if (!may_fit_when_built(placed))
         return measurement_json(predicted, placed, NULL, request->period);
     struct measurement measurement;
     if ((!request->run.inputs && !find_outputs(call, &request->run)) ||

@@ -6,6 +6,7 @@
 #include "emit/functions.h"
 #include "emit/steps.h"
 #include "loops/names.h"
+#include "model/right_sides.h"
 #include "target/frames.h"
 #include "target/instructions.h"
 
@@ -237,7 +238,9 @@ static void define_nodes(FILE *out, const struct placed_mapping *fit, uint32_t p
            "of those, for messages and state");
     define(out, "FRAME_BYTES", runtime->frame_bytes, NULL);
     if (fit->setup.backend == BACKEND_BUS) {
-        define(out, "LIBRARY_BYTES", core_or_stand_in(fit->setup.target->core)->library_bytes,
+        define(out, "LIBRARY_BYTES",
+               core_or_stand_in(fit->setup.target->core)->library_bytes +
+                   errno_bytes(fit->setup.model, fit->setup.target),
                "of the state: the C library's");
         define_memory(out, fit);
         define_channels(out, &runtime->windows);
@@ -299,6 +302,17 @@ static void print_tools(FILE *out, const struct target *target)
         fprintf(out, "FLASH_LIMIT = %" PRId64 "\n", target->flash);
 }
 
+/* The data that an image may have beyond `allocated_bytes`. A user's function may set errno. */
+static int library_allowance(const struct placed_mapping *fit)
+{
+    const struct core *core = core_or_stand_in(fit->setup.target->core);
+    bool is_alone = fit->setup.backend == BACKEND_MCU;
+    return (is_alone ? core->library_bytes : 0) +
+           (may_link_functions(fit->setup.model) ? core->errno_bytes
+            : is_alone                           ? errno_bytes(fit->setup.model, fit->setup.target)
+                                                 : 0);
+}
+
 void config_print_make(FILE *out, const struct placed_mapping *fit, const char *program_files)
 {
     struct arena arena = {0};
@@ -309,11 +323,12 @@ void config_print_make(FILE *out, const struct placed_mapping *fit, const char *
         fprintf(out, "PROGRAM_FILES =%s\nHAS_FUNCTIONS =%s\n", program_files,
                 may_link_functions(fit->setup.model) ? " 1" : "");
     if (fit->setup.backend == BACKEND_MCU)
-        fprintf(out, "FIRMWARE = firmware/%s.c\nLIBRARY_BYTES = %d\n",
-                firmware_file_name(&arena, identifier_text(&arena, fit->setup.model->name)),
-                core_or_stand_in(fit->setup.target->core)->library_bytes);
-    if (backend_has_board(fit->setup.backend))
+        fprintf(out, "FIRMWARE = firmware/%s.c\n",
+                firmware_file_name(&arena, identifier_text(&arena, fit->setup.model->name)));
+    if (backend_has_board(fit->setup.backend)) {
+        fprintf(out, "LIBRARY_BYTES = %d\n", library_allowance(fit));
         print_tools(out, fit->setup.target);
+    }
     arena_free(&arena);
 }
 

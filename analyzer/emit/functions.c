@@ -4,6 +4,7 @@
 #include "emit/c/statements.h"
 #include "emit/constants.h"
 #include "loops/names.h"
+#include "model/right_sides.h"
 #include "model/stage.h"
 
 #include <inttypes.h>
@@ -51,30 +52,6 @@ static void print_function(FILE *out, const struct user_function *function)
     }
     fputs("}\n\n", out);
     arena_free(&arena);
-}
-
-static bool has_part(const struct expr *expr, right_side_test *test, void *context)
-{
-    for (int i = 0; i < expr->operand_count; i++) {
-        if (is_value_operand(expr, i) && has_part(expr->operands[i], test, context))
-            return true;
-    }
-    return test(expr, context) || (expr->kind == EXPR_CALL && expr->callee->value &&
-                                   has_part(expr->callee->value, test, context));
-}
-
-bool any_right_side_has(const struct model *model, right_side_test *test, void *context)
-{
-    for (const struct stage *stage = model->stages; stage < model->stages + model->stage_count;
-         stage++) {
-        if (has_part(stage->reduction ? stage->reduction->update : stage->value, test, context))
-            return true;
-        for (int i = 0; i < stage->read_count; i++) {
-            if (stage->reads[i].outside && has_part(stage->reads[i].outside, test, context))
-                return true;
-        }
-    }
-    return false;
 }
 
 static bool uses_math(const struct expr *expr, void *context)

@@ -12,10 +12,6 @@ void program_print_title(FILE *out, const struct program *program);
 /* The start of a source file that stands alone, up to pare_arithmetic.h. */
 void program_print_includes(FILE *out, const struct program *program, const char *header_name);
 
-/* Goes through all that is ever evaluated, in functions too, until the test gives true. */
-typedef bool right_side_test(const struct expr *expr, void *context);
-bool any_right_side_has(const struct model *model, right_side_test *test, void *context);
-
 /* Whether a right side may call <math.h>. If so, define PARE_USES_MATH before pare_arithmetic.h. */
 bool values_use_math(const struct model *model);
 

@@ -140,8 +140,8 @@ static void hold_to_limits(const struct target *target, struct measurement *meas
     const int64_t *figures = measurement->figures;
     int64_t memory = figures[MEASURED_RAM] + figures[MEASURED_WORST_STACK] +
                      (target->flash == 0 ? figures[MEASURED_FLASH] : 0);
-    measurement->has_room = memory <= target_available(target);
-    measurement->has_flash = target->flash == 0 || figures[MEASURED_FLASH] <= target->flash;
+    measurement->memory_shortfall = memory - target_available(target);
+    measurement->flash_shortfall = target->flash ? figures[MEASURED_FLASH] - target->flash : 0;
 }
 
 static bool measure_in(const char *path, const struct placed_mapping *placed,

@@ -21,8 +21,9 @@ extern const char *const measured_names[MEASURED_COUNT];
 
 struct measurement {
     int64_t figures[MEASURED_COUNT];
-    bool has_room; /* for data and stack, and for the rest if the target has no flash */
-    bool has_flash;
+    /* In bytes; 0 or less if there is room. */
+    int64_t memory_shortfall; /* for data and stack, and for the rest if the target has no flash */
+    int64_t flash_shortfall;
 
     /* Of the outputs. Close ones differ only as the board's own exp, log, sin, cos and pow may. */
     bool is_compared;

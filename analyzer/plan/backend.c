@@ -2,6 +2,7 @@
 #include "plan/backend.h"
 
 #include "base/suggest.h"
+#include "model/right_sides.h"
 #include "plan/plan.h"
 #include "target/frames.h"
 
@@ -132,6 +133,11 @@ struct runtime_size least_bus_size(const struct target *target, int64_t longest_
                     least_window_bytes(&target->bus, frame, fmax(nodes, 1)), places);
 }
 
+int errno_bytes(const struct model *model, const struct target *target)
+{
+    return model_uses_errno(model) ? core_or_stand_in(target->core)->errno_bytes : 0;
+}
+
 static struct runtime_size planned_bus_size(const struct plan *plan, const struct target *target)
 {
     int frame = bus_frame_bytes(target, plan->longest_message);
@@ -140,7 +146,10 @@ static struct runtime_size planned_bus_size(const struct plan *plan, const struc
     int64_t least = least_window_bytes(&target->bus, frame, nodes);
     windows.node_cells =
         MAX(windows.node_cells, (int)howmany(least, windows.cell_bytes + BUS_MARK_BYTES));
-    return bus_size(target, windows, window_bytes(&windows), plan_most_places(plan));
+    struct runtime_size size =
+        bus_size(target, windows, window_bytes(&windows), plan_most_places(plan));
+    size.state_bytes += errno_bytes(plan->model, target);
+    return size;
 }
 
 static struct runtime_size mpi_size(int64_t longest_message, const struct plan *plan)

@@ -71,6 +71,9 @@ struct runtime_size {
 /* The most nodes that the `bus` back end can tell apart on this target. */
 int64_t bus_most_nodes(const struct target *target);
 
+/* The RAM that the C library takes for `errno`, if the model's functions bring that in. */
+int errno_bytes(const struct model *model, const struct target *target);
+
 /* What a tile adds to its `message_bytes` for each other tile, and for the host. */
 int64_t tile_inbox_bytes(struct runtime_size runtime);
 

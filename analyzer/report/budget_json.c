@@ -23,6 +23,7 @@ static void put_verdict(json_object *entry, const struct verdict *verdict,
     tree_put_value(entry, "flash_bytes", verdict->flash_bytes);
     if (verdict->image.is_known) {
         tree_put_whole(entry, "stack_bytes", verdict->image.stack_bytes);
+        tree_put_whole(entry, "library_bytes", verdict->image.library_bytes);
         tree_put_whole(entry, "code_bytes", verdict->image.code_bytes);
     }
     tree_take_value(entry, "headroom_bytes", verdict_headroom(verdict, target));

@@ -227,6 +227,8 @@ static void print_memory(struct printer *printer, const struct placed_mapping *f
                    "(runtime state)");
     const struct image_estimate *image = &fit->verdict.image;
     int64_t flash = fit->setup.target->flash;
+    add_memory_row(printer, &table, value_of_whole(printer->ctx, image->library_bytes),
+                   "(the C library's data, at most)");
     add_memory_row(printer, &table, value_of_whole(printer->ctx, image->stack_bytes),
                    "(stack, at most)");
     if (flash == 0)
@@ -292,8 +294,9 @@ static void print_time(struct printer *printer, const struct check_result *one)
         return;
     fputs("  by this estimate", printer->out);
     if (time->margin > 0)
-        fprintf(printer->out, ", with %s added for its known error,",
-                seconds_text(printer, time->margin));
+        fprintf(printer->out, ", with %s added for its known error%s,",
+                seconds_text(printer, time->margin),
+                one->placed->verdict.image.slower_cycles > 0 ? " and for slower data" : "");
     else if (!one->placed->verdict.image.is_known)
         fputs(", which leaves out loops and addressing,", printer->out);
     fprintf(printer->out, " it %s the period of %s, %s %s\n",
@@ -304,22 +307,31 @@ static void print_time(struct printer *printer, const struct check_result *one)
 
 static void print_instructions(struct printer *printer, const struct check_result *one)
 {
-    fprintf(printer->out, "  one call: about %s instructions%s, modelled as %s cycles\n",
+    fprintf(printer->out, "  one call: about %s instructions%s modelled as %s cycles\n",
             count_text(printer, value_of_whole(printer->ctx, one->time.instructions)),
-            isl_val_cmp_si(one->placed->verdict.processors, 1) > 0 ? " on the slowest node" : "",
+            isl_val_cmp_si(one->placed->verdict.processors, 1) > 0
+                ? " on the slowest node; with its waits for others,"
+                : ",",
             count_text(printer, value_of_whole(printer->ctx, one->time.cycles)));
 }
 
-static const char *change_time_text(struct printer *printer, const struct change *change,
+static const char *change_cost_text(struct printer *printer, const struct change *change,
                                     const struct check_result *one)
 {
+    const struct target *target = one->placed->setup.target;
+    if (!change->verdict.has_flash)
+        return arena_format(
+            &printer->arena, "%s of flash",
+            bytes_text(printer, verdict_flash_bytes(&change->verdict, target), ROUND_UP));
     if (isnan(change->seconds))
         return "";
     const char *text = seconds_text(printer, change->seconds);
-    if (!one->has_time || one->time.total == 0)
-        return text;
-    return arena_format(&printer->arena, "%s, %.3g times as long", text,
-                        change->seconds / one->time.total);
+    double ratio = one->has_time && one->time.total > 0 ? change->seconds / one->time.total : 0;
+    if (ratio > 0)
+        text = arena_format(&printer->arena, "%s, %.3g times as %s", text, fmax(ratio, 1 / ratio),
+                            ratio < 1 ? "fast" : "long");
+    bool is_late = one->deadline > 0 && change->seconds + change->margin > one->deadline;
+    return is_late ? arena_format(&printer->arena, "%s, MISSES the period", text) : text;
 }
 
 static void print_changes(struct printer *printer, const struct check_result *one)
@@ -341,7 +353,7 @@ static void print_changes(struct printer *printer, const struct check_result *on
                               change->keys, needed(printer, change->verdict.allocated_bytes),
                               "allocated",
                               headroom_text(printer, &change->verdict, one->placed->setup.target),
-                              "headroom", change_time_text(printer, change, one)});
+                              "headroom", change_cost_text(printer, change, one)});
     }
     table_print(&table, 4, printer->out);
 }
@@ -350,13 +362,17 @@ static void print_advice(struct printer *printer, const struct check_result *one
 {
     const struct change *cheapest = one->advice.cheapest;
     fprintf(printer->out, "  cause: %s\n", one->advice.cause);
+    if (may_fit_when_built(one->placed))
+        fputs("  stack and code err high, so the real image may fit: 'pare measure' builds it\n",
+              printer->out);
     if (one->advice.count > 0)
         print_changes(printer, one);
     if (cheapest) {
-        fprintf(printer->out, "  for the %s of them, put this %s, in place of any such keys:\n",
+        fprintf(printer->out, "  for the %s of them, put this %s, in place of any such keys:\n\n",
                 isnan(cheapest->seconds) ? "smallest" : "quickest",
                 cheapest->is_of_model ? "at the top of the model" : "under the mapping's name");
         print_indented(cheapest->yaml, cheapest->is_of_model ? 0 : 4, printer->out);
+        fputc('\n', printer->out);
     } else if (one->placed->setup.target->level_count > 0) {
         fputs(
             "  'pare explore' also tries other schedules, and other uses of the target's levels\n",
@@ -367,7 +383,8 @@ static void print_advice(struct printer *printer, const struct check_result *one
               "those\n",
               printer->out);
     } else if (constants_overfill_flash(one->placed)) {
-        fputs("  no mapping changes the constants: give them smaller types, or take more flash\n",
+        fputs("  no mapping changes the constants: give them smaller types, take more flash, or "
+              "spread them over the nodes of a bus\n",
               printer->out);
     } else {
         fputs("  'pare explore' also tries other schedules and allocations\n", printer->out);

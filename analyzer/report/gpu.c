@@ -190,7 +190,8 @@ void gpu_print(const struct gpu_fit *fit, double deadline, FILE *out)
     fprintf(out, "%s on %s (%s): %s%s\n",
             arena_take(&arena, text_printable(gpu_fit_named(fit)->name)),
             arena_take(&arena, text_printable(setup->target->name)), backend_names[setup->backend],
-            fit->shortfall ? "DOES NOT FIT: " : "fits", fit->shortfall ? fit->shortfall : "");
+            fit->shortfall ? "DOES NOT FIT: " : "fits",
+            fit->shortfall ? fit->shortfall : ", not counting code and the driver's own memory");
     fprintf(out, "  global memory    %s of %s, with %s of scratch\n",
             BYTES(fit->allocated_bytes, ROUND_UP),
             BYTES(target_available(setup->target), ROUND_DOWN),

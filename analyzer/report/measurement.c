@@ -9,7 +9,6 @@
 static void put_predictions(json_object *entry, json_object *predicted)
 {
     static const char *const keys[][2] = {{"fits", "fits"},
-                                          {"ram_bytes", "allocated_bytes"},
                                           {"stack_bytes", "stack_bytes"},
                                           {"code_bytes", "code_bytes"},
                                           {"instructions", "time_estimate.instructions"},
@@ -17,6 +16,8 @@ static void put_predictions(json_object *entry, json_object *predicted)
     json_object *own = tree_object(entry, "predicted");
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         tree_put(own, keys[i][0], json_object_get(tree_at(predicted, keys[i][1])));
+    double library = tree_at(predicted, "library_bytes") ? real_at(predicted, "library_bytes") : 0;
+    tree_put_whole(own, "ram_bytes", real_at(predicted, "allocated_bytes") + library);
     double in_flash = real_at(predicted, "flash_bytes");
     double flash = (in_flash > 0 ? in_flash : real_at(predicted, "constant_bytes")) +
                    real_at(predicted, "code_bytes");
@@ -57,14 +58,16 @@ static char *shortfall_of(const struct placed_mapping *placed,
 {
     if (!measurement)
         return budget_shortfall(placed);
-    if (measurement->has_room && measurement->has_flash)
-        return NULL;
-    const char *memory = placed->setup.target->flash ? "data and stack" : "data, stack and code";
-    return format("the image needs more %s%s%s%s than there is",
-                  measurement->has_room ? "" : "memory for its ",
-                  measurement->has_room ? "" : memory,
-                  !measurement->has_room && !measurement->has_flash ? ", and more " : "",
-                  measurement->has_flash ? "" : "flash");
+    const struct target *target = placed->setup.target;
+    long long memory = measurement->memory_shortfall, flash = measurement->flash_shortfall;
+    const char *what = target->flash ? "data and stack" : "data, stack and code";
+    if (memory > 0 && flash > 0)
+        return format(
+            "the image needs %lld B more memory for its %s, and %lld B more flash than there is",
+            memory, what, flash);
+    if (memory > 0)
+        return format("the image needs %lld B more memory for its %s than there is", memory, what);
+    return flash > 0 ? format("the image needs %lld B more flash than there is", flash) : NULL;
 }
 
 json_object *measurement_json(json_object *predicted, const struct placed_mapping *placed,

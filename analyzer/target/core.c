@@ -2,7 +2,7 @@
 
 #define ARM_TOOLS                                                                                  \
     .gcc_prefix = "arm-none-eabi-", .emulator = "qemu-system-arm", .library_bytes = 12,            \
-    .packages = "gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm"
+    .errno_bytes = 1080, .packages = "gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm"
 
 const struct core cores[CORE_COUNT] = {
     {

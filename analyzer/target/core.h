@@ -24,9 +24,10 @@ struct core {
     const char *emulator; /* the QEMU program */
     const char *machine;  /* its -M */
     int library_bytes;    /* of RAM, at most, for the mathematical functions of its C library */
-    bool has_dsp;         /* Arm's DSP extension: SMLAD, SXTB16, QADD */
-    bool has_mve;         /* Arm's vector extension, Helium */
-    bool has_f32;         /* in hardware, under `gcc_flags` */
+    int errno_bytes; /* more with those that set errno, which newlib has in a large structure */
+    bool has_dsp;    /* Arm's DSP extension: SMLAD, SXTB16, QADD */
+    bool has_mve;    /* Arm's vector extension, Helium */
+    bool has_f32;    /* in hardware, under `gcc_flags` */
     bool has_f64;
 };
 

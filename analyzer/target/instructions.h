@@ -94,9 +94,10 @@ enum machine_operation {
     OP_WIDE_ADD,
     OP_WIDE_SHIFT,
     OP_WIDE_SHIFT_BY_VALUE,
-    OP_WIDENING_MULTIPLY,
+    OP_WORD_PRODUCT, /* of two signed words, in 64 bits */
+    OP_ADD_WORD_PRODUCT,
+    OP_WIDENING_MULTIPLY, /* with an unsigned word */
     OP_WIDE_MULTIPLY,
-    OP_WIDE_SCALE, /* of a word by a number with few bits */
     OP_WIDE_CARRY, /* of a sum through a loop, whose turns a compiler first adds up by themselves */
     OP_WIDE_CHOOSE,
     OP_WIDE_ABS, /* or any other step that a sign decides */

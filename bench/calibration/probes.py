@@ -97,7 +97,10 @@ LINKED: dict[str, Probe] = {
     "OP_UNSIGNED_BY_CONSTANT": ("u32", "i32", "u32(a[i]) / 7 + u32(b[i]) % 5 + i mod 3"),
     "OP_DIVIDE": ("i16", "i32", "a[i] / b[i] + b[i] % a[i] + u32(b[i]) % u32(a[i])"),
     "OP_WIDE_SHIFT_BY_VALUE": ("i64", "i64", "(a[i] << (b[i] & 7)) + (a[i] >> (b[i] & 15))"),
-    "OP_WIDENING_MULTIPLY": ("i32", "i64", "a[i] * b[i]"),
+    # The routine of a third factor stands for the function that the firmware has for two.
+    "OP_WORD_PRODUCT": ("i32", "i64", "a[i] * b[i] * b[i]"),
+    "OP_ADD_WORD_PRODUCT": ("i32", "i64", "(a[i] * b[i] + 1) * b[i]"),
+    "OP_WIDENING_MULTIPLY": ("u32", "i64", "a[i] * b[i]"),
     "OP_WIDE_MULTIPLY": ("i64", "i64", "a[i] * b[i]"),
     "OP_WIDE_DIVIDE_IN_PARTS": ("i64", "i64", "a[i] / 9 + b[i] % 7 + i64(u64(a[i]) / 1000)"),
     "OP_WIDE_DIVIDE": (
@@ -111,6 +114,8 @@ LINKED: dict[str, Probe] = {
 }
 
 TIMED: dict[str, Probe] = {
+    "OP_WORD_PRODUCT": ("i32", "i64", "a[i] * b[i]"),
+    "OP_ADD_WORD_PRODUCT": ("i32", "i64", "a[i] * b[i] + a[i] * a[i] + b[i] * b[i]"),
     "OP_DIVIDE_SMALL": ("i16", "i32", "a[i] / (200 + u8(b[i]))"),
     "OP_DIVIDE_STEP": ("i16", "i32", "(a[i] << 15) / b[i]"),
     "OP_WIDE_DIVIDE": ("i64", "i64", "(a[i] << 4) / b[i]"),

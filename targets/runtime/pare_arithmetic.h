@@ -155,11 +155,87 @@ static inline int32_t pare_mod_i32(int32_t a, int32_t b)
     return (int32_t)rest;
 }
 
+/*
+ * GCC joins the products of 64 bits that share a factor, or makes shifts of them. Either takes more
+ * instructions on Arm, and with Thumb-1 a stack slot for each step. So these leave it no choice.
+ */
+#if defined(__GNUC__) && defined(__thumb__) && !defined(PARE_PLAIN_C)
+#if defined(__thumb2__)
+#define PARE_THUMB_2
+#elif __ARM_ARCH >= 6
+#define PARE_THUMB_1
+#endif
+#endif
+
 static inline int64_t pare_multiply_i64(int64_t a, int64_t b)
 {
-    const uint64_t product = (uint64_t)a * (uint64_t)b;
-    return (int64_t)product;
+    uint64_t left = (uint64_t)a;
+    uint64_t right = (uint64_t)b;
+#ifdef PARE_THUMB_1
+    if (__builtin_constant_p(left)) {
+        __asm__("" : "+r"(left));
+    }
+    if (__builtin_constant_p(right)) {
+        __asm__("" : "+r"(right));
+    }
+#endif
+    left *= right;
+    return (int64_t)left;
 }
+
+/* A sum may wrap. Its words are apart, as GCC spills a value that needs a pair of registers. */
+#if defined(PARE_THUMB_2)
+static inline int64_t pare_product(int32_t a, int32_t b)
+{
+    uint32_t low, high;
+    __asm__("smull %0, %1, %2, %3" : "=r"(low), "=r"(high) : "r"(a), "r"(b));
+    return (int64_t)(((uint64_t)high << 32) | low);
+}
+
+static inline int64_t pare_add_product(int64_t sum, int32_t a, int32_t b)
+{
+    uint32_t low = (uint32_t)sum;
+    uint32_t high = (uint32_t)((uint64_t)sum >> 32);
+    __asm__("smlal %0, %1, %2, %3" : "+r"(low), "+r"(high) : "r"(a), "r"(b));
+    return (int64_t)(((uint64_t)high << 32) | low);
+}
+
+#elif defined(PARE_THUMB_1)
+/* It adds up the four products of the factors' halves. */
+static __attribute__((noinline, unused)) int64_t pare_add_product(int64_t sum, int32_t a, int32_t b)
+{
+    uint32_t low = (uint32_t)sum;
+    uint32_t high = (uint32_t)((uint64_t)sum >> 32);
+    uint32_t low_a, low_b, part;
+    __asm__(".syntax unified\n"
+            "uxth %4, %2\n uxth %5, %3\n asrs %2, %2, #16\n asrs %3, %3, #16\n"
+            "movs %6, %4\n muls %6, %5\n muls %5, %2\n muls %4, %3\n muls %2, %3\n"
+            "adds %0, %6\n adcs %1, %2\n"
+            "lsls %6, %4, #16\n asrs %4, %4, #16\n adds %0, %6\n adcs %1, %4\n"
+            "lsls %6, %5, #16\n asrs %5, %5, #16\n adds %0, %6\n adcs %1, %5"
+            : "+l"(low), "+l"(high), "+l"(a), "+l"(b), "=l"(low_a), "=l"(low_b), "=l"(part)
+            :
+            : "cc");
+    return (int64_t)(((uint64_t)high << 32) | low);
+}
+
+static inline int64_t pare_product(int32_t a, int32_t b)
+{
+    return pare_add_product(0, a, b);
+}
+
+#else
+static inline int64_t pare_product(int32_t a, int32_t b)
+{
+    return (int64_t)a * b;
+}
+
+static inline int64_t pare_add_product(int64_t sum, int32_t a, int32_t b)
+{
+    const uint64_t total = (uint64_t)sum + (uint64_t)pare_product(a, b);
+    return (int64_t)total;
+}
+#endif
 
 static inline int64_t pare_negate_i64(int64_t a)
 {

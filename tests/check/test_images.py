@@ -1,5 +1,7 @@
 """Stack, code and instructions, as they are priced on a target's core."""
 
+import random
+
 import pytest
 import yaml
 from support.fronts import search, write_text
@@ -122,6 +124,19 @@ TAPS = """
     mappings: {m: {schedule: {"S[n]": [n, 0], "y[n]": [n, 1]}}}
     """
 
+# Left to itself, GCC makes shifts of these products or joins them, and spills what they give.
+BIQUAD = """
+    name: biquad
+    type: i32
+    inputs: ["x[n] for 0 <= n < 130"]
+    outputs: [y]
+    outside: {y: 0}
+    equations:
+      - y[n] = sat_i32((72429549 * x[n+2] + 144859098 * x[n+1] + 72429549 * x[n]
+        + 1227265970 * y[n-1] - 443242341 * y[n-2]) >> 30) for 0 <= n < 128
+    mappings: {m: {schedule: {"y[n]": [n]}}}
+    """
+
 
 def board(folder, core="cortex-m4", **keys):
     keys = {"flash": "1 MiB", "clock": "100 MHz"} | keys
@@ -136,7 +151,8 @@ def instructions(entry):
 def test_one_byte_of_stack_or_code_decides(pare, tmp_path):
     model = write_text(tmp_path, "model.yaml", MATHEMATICS)
     (entry,) = check(pare, model, board(tmp_path))
-    ram, code = entry["allocated_bytes"] + entry["stack_bytes"], entry["code_bytes"]
+    ram = entry["allocated_bytes"] + entry["library_bytes"] + entry["stack_bytes"]
+    code = entry["code_bytes"]
     assert entry["stack_bytes"] > 800 and code > 8192 and entry["not_counted"] is None
     (tight,) = check(pare, model, board(tmp_path, memory=ram, flash=code), status=0)
     assert tight["headroom_bytes"] == 0
@@ -221,8 +237,9 @@ def test_advice_names_the_quickest_change_and_its_time(released, tmp_path):
         (FEW_SINES, "cortex-m4"),
         (ENVELOPE, "cortex-m0plus"),
         (SMALL_PRODUCTS, "cortex-m4"),
+        (BIQUAD, "cortex-m4"),
     ],
-    ids=["mathematics", "cascade", "triangle", "weights", "few-sines", "envelope", "products"],
+    ids=lambda value: value.split()[1] if "name:" in value else value,
 )
 def test_the_real_image_is_within_the_bounds(released, tmp_path, text, core):
     model = write_text(tmp_path, "model.yaml", text)
@@ -231,6 +248,7 @@ def test_the_real_image_is_within_the_bounds(released, tmp_path, text, core):
     for entry in released.json("measure", model, "--target", board(tmp_path, core))["mappings"]:
         predicted, measured = entry["predicted"], entry["measured"]
         stack, code = measured["worst_stack_bytes"], measured["flash_bytes"]
+        assert measured["ram_bytes"] <= predicted["ram_bytes"] <= measured["ram_bytes"] + 32
         assert stack <= predicted["stack_bytes"] <= 2 * stack + 256
         assert code <= predicted["flash_bytes"] <= 2 * code
         assert predicted["instructions"] == pytest.approx(measured["instructions"], rel=0.2)
@@ -251,6 +269,64 @@ def test_the_stack_has_a_slot_for_each_wide_value(released, tmp_path):
     model, target = write_text(tmp_path, "model.yaml", SMOOTHING), board(tmp_path, "cortex-m0plus")
     (entry,) = released.json("measure", model, "--target", target)["mappings"]
     assert 1000 < entry["measured"]["worst_stack_bytes"] <= entry["predicted"]["stack_bytes"]
+
+
+@ARM
+@pytest.mark.parametrize("core", ["cortex-m0plus", "cortex-m4"])
+def test_a_long_filter_in_q31_is_right_and_within_its_bounds(released, tmp_path, core):
+    """Its taps are symmetric, and some of them and of its samples are at the ends of `i32`."""
+    draw = random.Random(31)
+    edges = [-(2**31), 2**31 - 1, -1, 0x8000, 0xFFFF, -0x10000, 0x7FFF8000]
+    words = [draw.choice([*edges, *draw.sample(range(-(2**31), 2**31), 7)]) for _ in range(195)]
+    taps = words[:32] + words[31::-1]
+    text = TAPS.replace("i16", "i32").replace("107", "163").replace("k < 8", "k < 64")
+    text = text.replace("sat_i32(S[n] >> 15)", "i32(S[n] >> 32) ^ i32(S[n])")
+    model = write_text(tmp_path, "model.yaml", text + "constants_file: w.txt\n")
+    (tmp_path / "w.txt").write_text("".join(f"w {k} {tap}\n" for k, tap in enumerate(taps)))
+    (tmp_path / "x.txt").write_text("".join(f"x {n} {x}\n" for n, x in enumerate(words[32:])))
+    options = ["--target", board(tmp_path, core), "--inputs", tmp_path / "x.txt"]
+    (entry,) = released.json("measure", model, *options)["mappings"]
+    assert entry["outputs"]["identical"] == 100
+    assert entry["measured"]["worst_stack_bytes"] <= min(entry["predicted"]["stack_bytes"], 160)
+    assert entry["measured"]["flash_bytes"] <= entry["predicted"]["flash_bytes"]
+
+
+@ARM
+def test_a_deadline_holds_for_slower_data(released, tmp_path):
+    """The sine of a typical input needs no reduction of its range, but that of an angle does."""
+    text = MATHEMATICS.replace("sin(x[i] * 1e9) + pow(abs(x[i]), 0.3) + exp(x[i] / 9)", "SINE")
+    model = write_text(tmp_path, "model.yaml", text.replace("SINE", "sin(x[i] / 2)"))
+    (tmp_path / "x.txt").write_text("".join(f"x {i} {7 + i / 4}\n" for i in range(16)))
+    target = board(tmp_path)
+    time = check(released, model, target)[0]["time_estimate"]
+    options = ["--target", target, "--inputs", tmp_path / "x.txt"]
+    counted = released.json("measure", model, *options)["mappings"][0]["measured"]["seconds"]
+    assert 1.5 * time["seconds"] < counted < time["seconds"] + time["margin_seconds"]
+
+
+@ARM
+def test_an_image_that_only_the_bounds_refuse_can_be_generated(released, tmp_path):
+    model, folder = write_text(tmp_path, "model.yaml", TRIANGLE), tmp_path / "program"
+    (entry,) = check(released, model, board(tmp_path))
+    data = entry["allocated_bytes"]
+    words = [model, "-o", folder, "--target"]
+    target = board(tmp_path, memory=data + entry["stack_bytes"] - 1)
+    assert "--ignore-bounds" in released.run("generate", *words, target, status=1).stderr
+    released.run("measure", model, "--target", target)
+    released.run("generate", *words, target, "--ignore-bounds")
+    assert (folder / "firmware/triangle.c").exists()
+    target = board(tmp_path, memory=data - 1)
+    said = released.run("generate", *words, target, "--ignore-bounds", status=1).stderr
+    assert "--ignore-bounds" not in said
+
+
+def test_advice_says_when_it_misses_the_period(pare, tmp_path):
+    model = write_text(tmp_path, "model.yaml", MATHEMATICS)
+    words = ["check", model, "--target", board(tmp_path, memory="4 KiB"), "--set", "N=1000"]
+    for period, is_missed in (("1ms", True), ("10s", False)):
+        said = pare.run(*words, "--period", period, status=1).stdout
+        (line,) = (line for line in said.splitlines() if "[x, y]" in line and "headroom" in line)
+        assert ("MISSES the period" in line) == is_missed
 
 
 @pytest.mark.parametrize("options", [[], ["--lccp"]])

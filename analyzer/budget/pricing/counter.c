@@ -1,10 +1,12 @@
 #include "budget/pricing/counter.h"
 
 #include "base/hash.h"
+#include "budget/pricing/routines.h"
 #include "budget/pricing/typical.h"
 #include "loops/intrinsics.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -41,6 +43,20 @@ void charge(struct counter *counter, enum machine_operation operation, int depth
 }
 
 /* A routine runs in the ways that the expression takes on typical data. */
+static void charge_ways(struct counter *counter, const struct ir_expr *expr,
+                        const struct expr_tally *tally, double runs)
+{
+    struct way slowest = slowest_way(tally->routine, expr);
+    double slower = machine_cycles(counter->core, slowest.operation) +
+                    slowest.steps * machine_cycles(counter->core, slowest.step);
+    for (int i = 0; i < tally->way_count; i++) {
+        double share = tally->ways[i].runs / tally->runs;
+        counter->counts.run[tally->ways[i].operation] += runs * share;
+        slower -= share * machine_cycles(counter->core, tally->ways[i].operation);
+    }
+    counter->counts.slower_cycles += runs * fmax(slower, 0);
+}
+
 void charge_all(struct counter *counter, const struct ir_expr *expr, struct selected selected,
                 int depth)
 {
@@ -51,9 +67,8 @@ void charge_all(struct counter *counter, const struct ir_expr *expr, struct sele
         count_copies(counter, selected.operations[i], has_ways ? 0 : runs, 1);
         counter->scope->calls |=
             core_costs(counter->core)->of[selected.operations[i]].routines != 0;
-        for (int j = 0; has_ways && j < tally->way_count; j++)
-            counter->counts.run[tally->ways[j].operation] +=
-                runs * tally->ways[j].runs / tally->runs;
+        if (has_ways)
+            charge_ways(counter, expr, tally, runs);
     }
 }
 

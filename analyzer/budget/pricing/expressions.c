@@ -19,7 +19,7 @@ static void note_widened(struct counter *counter, const struct ir_expr *user,
                          const struct ir_expr *operand, int depth)
 {
     if (!is_wide(user) || ir_is_float(user) || user->kind == IR_CALL || is_wide(operand) ||
-        operand->kind <= IR_REAL ||
+        operand->kind <= IR_REAL || ir_is_word_product(user) ||
         (ir_is_operation(user, EXPR_MULTIPLY) && counter->core->id != CORE_CORTEX_M0PLUS))
         return;
     struct value upper = register_value(counter, operand);
@@ -88,38 +88,34 @@ static void compute_factor(struct counter *counter, int64_t factor, int depth)
 static void charge_summand(struct counter *counter, const struct ir_expr *sum, int term,
                            bool is_first, int depth)
 {
-    bool has_dsp = counter->core->has_dsp;
-    /* Only Thumb-2 adds a product of 64 bits in the instruction that makes it. */
-    if (is_widening_product(sum, term) && !is_first && !has_dsp)
-        charge(counter, OP_WIDE_ADD, depth);
-    bool is_half = is_half_product(sum, term) && sum->count > 1;
-    if (has_dsp && (is_half || (is_widening_product(sum, term) && !is_fused_product(sum, term))))
+    bool is_half = counter->core->has_dsp && is_half_product(sum, term) && sum->count > 1;
+    if (is_half || (ir_adds_word_product(sum, term) && !is_fused_product(sum, term)))
         compute_factor(counter, sum->factors[term], depth);
-    struct selected selected = select_summand(sum, term, is_first);
-    if (has_dsp && is_half)
-        selected = (struct selected){1, {OP_MULTIPLY}};
-    /* Where a product of 64 bits is a call, shifts stand for it whatever the other factor is. */
-    if (counter->core->id == CORE_CORTEX_M0PLUS && has_few_bits(sum->factors[term]) &&
-        selected.count > 0 && selected.operations[selected.count - 1] == OP_WIDE_MULTIPLY)
-        selected.operations[selected.count - 1] = OP_WIDE_SCALE;
-    charge_all(counter, sum, selected, depth);
+    charge_all(counter, sum,
+               is_half ? (struct selected){1, {OP_MULTIPLY}} : select_summand(sum, term, is_first),
+               depth);
 }
 
-/* The terms that change least are added first, each sum outside the loops that leave it alone. */
+/*
+ * The terms that change least are added first, each sum outside the loops that leave it alone.
+ * Products of two words come last, as they are printed.
+ */
 static void compute_sum(struct counter *counter, const struct ir_expr *sum, int depth)
 {
     int *depths = allocate((size_t)sum->count, sizeof *depths);
     for (int i = 0; i < sum->count; i++)
-        depths[i] = origin_of(counter, sum->operands[i]).depth;
+        depths[i] =
+            ir_adds_word_product(sum, i) ? depth + 1 : origin_of(counter, sum->operands[i]).depth;
     struct value part = {(uint64_t)sum->integer, -1, .size = registers_of(counter, sum)};
     bool follows_product = false; /* which can take the next term as its addend */
-    for (int level = 0; level <= depth; level++) {
+    for (int round = 0; round <= depth + 1; round++) {
+        int level = MIN(round, depth);
         for (int i = 0; i < sum->count; i++) {
-            if (depths[i] != level)
+            if (depths[i] != round)
                 continue;
             if (0 <= part.depth && part.depth < level)
                 use_value(counter, part, level);
-            if (!is_fused_product(sum, i)) /* which joins its sum at once */
+            if (!is_fused_product(sum, i) && round == level) /* a product joins its sum at once */
                 note_term(counter, sum, sum->operands[i], level);
             bool takes_shift = !is_wide(sum) && sum->count > 1 && sum->factors[i] == 1;
             (is_fused_product(sum, i) ? compute_operands
@@ -127,9 +123,8 @@ static void compute_sum(struct counter *counter, const struct ir_expr *sum, int 
                                       : compute)(counter, sum->operands[i], level);
             bool is_first = part.depth < 0;
             bool joins_first = follows_product && counter->core->has_dsp;
-            follows_product = is_first && level == depth &&
-                              (is_fused_product(sum, i) || is_half_product(sum, i) ||
-                               is_widening_product(sum, i));
+            follows_product = is_first && level == depth && !is_wide(sum) &&
+                              (is_fused_product(sum, i) || is_half_product(sum, i));
             part.key = hash_number(part.key + sum->operands[i]->hash) + (uint64_t)sum->factors[i];
             part.depth = level;
             if (level < depth && !use_value(counter, part, level))
@@ -263,7 +258,7 @@ static void compute_operation(struct counter *counter, const struct ir_expr *exp
         compute(counter, first, depth);
         return;
     }
-    if (is_truncation(expr)) {
+    if (ir_is_truncation(expr)) {
         compute(counter, low_word_of(&counter->program->ir, first), depth);
     } else if (expr->operation == EXPR_SELECT) {
         compute_test(counter, first, depth);

@@ -24,9 +24,14 @@ static const struct ir_expr *known_cell(struct ir *ir, const struct ir_expr *exp
     return ir_is_signed(expr) ? ir_integer(ir, (int64_t)number.bits) : ir_unsigned(ir, number.bits);
 }
 
-/* The loop form would multiply each term of a sum by a number, unless a cast keeps it whole. */
+/*
+ * The loop form would multiply each term of a sum by a number, unless a cast keeps it whole. A
+ * product of 64 bits is the same whatever its factors are.
+ */
 static const struct ir_expr *with_known_cells(const struct ir_expr *expr, void *ir)
 {
+    if (ir_is_operation(expr, EXPR_MULTIPLY) && expr->type == TYPE_I64)
+        return expr;
     for (int i = 0; i < 2 && ir_is_operation(expr, EXPR_MULTIPLY); i++) {
         const struct ir_expr *factor = known_cell(ir, expr->operands[i]);
         const struct ir_expr *sum = expr->operands[1 - i];

@@ -94,7 +94,7 @@ static void add_estimate(struct image_estimate *image, struct program *program,
     struct linked linked = linked_routines(&linker, core);
     /* The bus's state has room for what the library writes to. */
     if (linked.has_mathematics && runtime_of(program) == OP_MCU_RUNTIME)
-        linked.stack_bytes += core->library_bytes;
+        image->library_bytes = core->library_bytes + errno_bytes(program->plan->model, target);
     for (int64_t i = 0; i < priced; i++) {
         if (nodes && !(nodes->numbers >> i & 1))
             continue;
@@ -108,6 +108,7 @@ static void add_estimate(struct image_estimate *image, struct program *program,
             *slowest = counts;
         image->instructions = fmax(image->instructions, instructions);
         image->cycles = fmax(image->cycles, cycles);
+        image->slower_cycles = fmax(image->slower_cycles, counts.slower_cycles);
         image->mean_cycles += cycles / (double)priced;
         image->stack_bytes =
             fmax(image->stack_bytes, stack_bytes(core, &counts) + linked.stack_bytes);

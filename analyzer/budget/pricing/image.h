@@ -10,7 +10,8 @@
 struct image_estimate {
     bool is_known;
     /* Bounds, for the core's compiler and flags. The user's own functions are not in them. */
-    double stack_bytes;   /* with what library routines write to, unless the runtime counts that */
+    double stack_bytes;
+    double library_bytes; /* of RAM for the C library's data, unless the runtime counts that */
     double code_bytes;    /* with library routines and their tables */
     double table_bytes;   /* the constants, as the passes have laid them out */
     double fullest_bytes; /* of those two together, where nodes have different constants; or 0 */
@@ -18,6 +19,7 @@ struct image_estimate {
     double instructions;
     double cycles;
     double mean_cycles;
+    double slower_cycles; /* that other data than the typical can add, in library routines */
     double copies[MOST_MEMORY_LEVELS]; /* see struct operation_counts */
 };
 

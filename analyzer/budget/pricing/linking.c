@@ -78,7 +78,6 @@ static void note_selected(struct linker *linker, struct selected selected)
 {
     for (int i = 0; i < selected.count; i++)
         linker->has[selected.operations[i]] = true;
-    linker->has[OP_WIDENING_MULTIPLY] |= linker->has[OP_WIDE_SCALE];
 }
 
 static bool is_variable(const struct ir_expr *expr, void *context)

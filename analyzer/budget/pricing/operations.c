@@ -94,8 +94,9 @@ static void count_assignment(struct counter *counter, const struct ir_statement 
         return;
     }
     /* A store drops the upper bits by itself. */
-    if (is_truncation(value))
-        value = low_word_of(&counter->program->ir, value->operands[0]);
+    if (!is_wide(target))
+        value = low_word_of(&counter->program->ir,
+                            ir_is_truncation(value) ? value->operands[0] : value);
     if (value->kind != IR_INTEGER)
         compute(counter, value, depth);
     else if (use_value(counter, register_value(counter, value), depth))
@@ -276,14 +277,13 @@ static double wide_slots(const struct counter *counter)
         {OP_WIDEN, 0.75, 0},
         {OP_WIDE_ADD, 0.5, 0},
         {OP_WIDE_SHIFT, 1, 0},
-        {OP_WIDE_SCALE, 3, 0},
         {OP_WIDE_CHOOSE, 1.5, 0},
         {OP_WIDE_MULTIPLY, 2, 1},
         {OP_WIDE_ABS, 1.5, 0},
         {OP_WIDE_SELECT, 1, 0},
         {OP_WIDE_SHIFT_BY_VALUE, 2, 0},
         {OP_WIDE_DIVIDE_IN_PARTS, 2, 0},
-        {OP_WIDENING_MULTIPLY, -0.5, 0}, /* a routine gives it in registers, for its sum */
+        {OP_WIDENING_MULTIPLY, 1, 0},
     };
     bool is_thumb_1 = counter->core->id == CORE_CORTEX_M0PLUS;
     double count = 0;

@@ -11,6 +11,7 @@ struct operation_counts {
     double run[OP_COUNT];     /* in one call */
     double written[OP_COUNT]; /* in the code */
     double user_cycles;       /* that the model states for its own functions, in one call */
+    double slower_cycles;     /* that its library routines can take beyond those on typical data */
     double table_bytes;       /* of the constants that it reads */
     double copies[MOST_MEMORY_LEVELS]; /* that one call starts, by the mapping's levels */
     int call_depth;                    /* of the program's functions */

@@ -131,3 +131,21 @@ struct way way_through(enum machine_operation routine, struct number a, struct n
                             float_way(kind, type == OP_F64, first, second, real_of_number(result)),
                         type + FLOAT_REMAINDER_STEP, kind == FLOAT_REMAINDER ? quotient_bits : 0};
 }
+
+struct way slowest_way(enum machine_operation routine, const struct ir_expr *expr)
+{
+    const struct ir_expr *last = expr->operands[expr->count - 1];
+    if (routine < OP_F32) {
+        struct interval range = expr->operands[0]->range;
+        double divisor = last->kind == IR_INTEGER ? fmax(fabs((double)last->integer), 1) : 1;
+        return (struct way){routine,
+                            routine == OP_WIDE_DIVIDE ? OP_WIDE_DIVIDE_STEP : OP_DIVIDE_STEP,
+                            bits_of(fmax(-(double)range.low, (double)range.high) / divisor)};
+    }
+    enum float_operation kind = float_operation_of(routine);
+    enum machine_operation type = routine - kind;
+    if (kind == FLOAT_POW && last->kind == IR_REAL)
+        return (struct way){.operation = type + way_of_power(M_PI, last->real)};
+    bool is_sine = kind == FLOAT_SINE || kind == FLOAT_COSINE;
+    return (struct way){.operation = is_sine ? type + FLOAT_SINE_REDUCED : routine};
+}

@@ -1,6 +1,6 @@
 #include "budget/pricing/selection.h"
 
-#include "loops/ir/operations.h"
+#include "base/integers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -8,16 +8,7 @@
 #define SELECTED(...)                                                                              \
     ((struct selected){COUNT_OF(((enum machine_operation[]){__VA_ARGS__})), {__VA_ARGS__}})
 
-enum {
-    FEW_BITS = 4 /* of a factor for which shifts may stand in place of a routine */
-};
-
 static const struct selected NOTHING = {0};
-
-static bool is_power_of_two(int64_t number)
-{
-    return number > 0 && (number & (number - 1)) == 0;
-}
 
 static bool fits_word(const struct ir_expr *expr)
 {
@@ -89,26 +80,26 @@ static struct selected select_division(const struct ir_expr *expr)
 {
     const struct ir_expr *a = expr->operands[0];
     const struct ir_expr *b = expr->operands[1];
-    bool wide = is_wide(expr);
+    bool is_long = is_wide(expr);
     bool gives_rest = expr->operation == EXPR_REMAINDER || expr->operation == EXPR_MOD;
     bool rounds_down = expr->operation == EXPR_FLOOR_DIV || expr->operation == EXPR_MOD;
-    enum machine_operation shift = wide ? OP_WIDE_SHIFT : OP_SHIFT;
-    if (b->kind == IR_INTEGER && is_power_of_two(b->integer))
+    enum machine_operation shift = is_long ? OP_WIDE_SHIFT : OP_SHIFT;
+    if (b->kind == IR_INTEGER && b->integer > 0 && is_power_of_two(b->integer))
         return rounds_down || a->range.low >= 0 ? SELECTED(shift)
-               : b->integer == 2 ? SELECTED(shift, wide ? OP_WIDE_ADD : OP_SCALED_ADD)
-                                 : SELECTED(shift, wide ? OP_WIDE_ABS : OP_ROUND_UP);
+               : b->integer == 2 ? SELECTED(shift, is_long ? OP_WIDE_ADD : OP_SCALED_ADD)
+                                 : SELECTED(shift, is_long ? OP_WIDE_ABS : OP_ROUND_UP);
     if (ir_divides_in_parts(expr))
         return a->range.low < 0 ? SELECTED(OP_WIDE_ABS, OP_WIDE_DIVIDE_IN_PARTS)
                                 : SELECTED(OP_WIDE_DIVIDE_IN_PARTS);
     struct selected selected =
-        SELECTED(wide                                    ? OP_WIDE_DIVIDE
+        SELECTED(is_long                                 ? OP_WIDE_DIVIDE
                  : b->kind != IR_INTEGER                 ? OP_DIVIDE
                  : rounds_down || expr->type == TYPE_U32 ? OP_UNSIGNED_BY_CONSTANT
                                                          : OP_DIVIDE_BY_CONSTANT);
-    if (gives_rest && !wide)
+    if (gives_rest && !is_long)
         selected.operations[selected.count++] = OP_REST;
     if ((rounds_down && a->range.low < 0) || b->range.low <= 0)
-        selected.operations[selected.count++] = wide ? OP_WIDE_CHOOSE : OP_BRANCH;
+        selected.operations[selected.count++] = is_long ? OP_WIDE_CHOOSE : OP_BRANCH;
     return selected;
 }
 
@@ -116,6 +107,8 @@ static enum machine_operation select_product(const struct ir_expr *expr)
 {
     if (!is_wide(expr))
         return OP_MULTIPLY;
+    if (ir_is_word_product(expr))
+        return OP_WORD_PRODUCT;
     return fits_word(expr->operands[0]) && fits_word(expr->operands[1]) ? OP_WIDENING_MULTIPLY
                                                                         : OP_WIDE_MULTIPLY;
 }
@@ -131,7 +124,7 @@ struct selected select_test(const struct ir_expr *comparison)
 
 struct selected select_operation(const struct ir_expr *expr)
 {
-    bool wide = is_wide(expr);
+    bool is_long = is_wide(expr);
     if (expr->operation == EXPR_CAST)
         return select_cast(expr);
     if (ir_is_condition(expr) && expr->operation < EXPR_AND) {
@@ -154,13 +147,13 @@ struct selected select_operation(const struct ir_expr *expr)
         return select_division(expr);
     case EXPR_SHIFT_LEFT:
     case EXPR_SHIFT_RIGHT:
-        if (!wide && is_wide(expr->operands[0])) /* see low_word_of */
+        if (!is_long && is_wide(expr->operands[0])) /* see low_word_of */
             return SELECTED(OP_SHIFT, OP_SCALED_ADD);
-        return SELECTED(!wide                                   ? OP_SHIFT
+        return SELECTED(!is_long                                ? OP_SHIFT
                         : expr->operands[1]->kind == IR_INTEGER ? OP_WIDE_SHIFT
                                                                 : OP_WIDE_SHIFT_BY_VALUE);
     case EXPR_ABS:
-        return SELECTED(wide ? OP_WIDE_ABS : OP_ABS);
+        return SELECTED(is_long ? OP_WIDE_ABS : OP_ABS);
     case EXPR_MIN:
     case EXPR_MAX:
         if (expr->operation == EXPR_MAX && !needs_two_words(expr) && ir_is(expr->operands[1], 0))
@@ -177,30 +170,16 @@ struct selected select_operation(const struct ir_expr *expr)
 
 bool is_fused_product(const struct ir_expr *sum, int term)
 {
-    const struct ir_expr *operand = sum->operands[term];
+    if (is_wide(sum))
+        return sum->factors[term] == 1 && ir_adds_word_product(sum, term);
     return sum->count > 1 && imaxabs(sum->factors[term]) == 1 &&
-           ir_is_operation(operand, EXPR_MULTIPLY) &&
-           (!is_wide(sum) || (sum->factors[term] == 1 && is_wide(operand) &&
-                              select_product(operand) == OP_WIDENING_MULTIPLY));
-}
-
-bool is_widening_product(const struct ir_expr *sum, int term)
-{
-    int64_t factor = sum->factors[term];
-    return is_wide(sum) && (is_fused_product(sum, term) ||
-                            (fits_word(sum->operands[term]) && factor >= -INT32_MAX &&
-                             factor <= INT32_MAX && !is_power_of_two(imaxabs(factor))));
+           ir_is_operation(sum->operands[term], EXPR_MULTIPLY);
 }
 
 /* The shifted copies that a product with it adds or subtracts. */
 static int signed_bits(int64_t size)
 {
     return __builtin_popcountll(((uint64_t)size * 3) ^ (uint64_t)size);
-}
-
-bool has_few_bits(int64_t factor)
-{
-    return factor != INT64_MIN && signed_bits(imaxabs(factor)) <= FEW_BITS;
 }
 
 static enum machine_operation select_scaling(int64_t size)
@@ -231,14 +210,14 @@ struct selected select_summand(const struct ir_expr *sum, int term, bool is_firs
                             : SELECTED(select_scaling(size), OP_ADD_SCALED);
         return SELECTED(is_first ? OP_MULTIPLY : OP_MULTIPLY_ADD);
     }
-    if (is_fused_product(sum, term))
-        return SELECTED(OP_WIDENING_MULTIPLY);
-    if (is_widening_product(sum, term))
-        return SELECTED(has_few_bits(size) ? OP_WIDE_SCALE : OP_WIDENING_MULTIPLY);
+    if (ir_adds_word_product(sum, term))
+        return SELECTED(is_first && sum->integer == 0 ? OP_WORD_PRODUCT : OP_ADD_WORD_PRODUCT);
     struct selected selected = is_first ? NOTHING : SELECTED(OP_WIDE_ADD);
     if (size > 1)
         selected.operations[selected.count++] =
-            is_power_of_two(size) ? OP_WIDE_SHIFT : OP_WIDE_MULTIPLY;
+            is_power_of_two(size)                                  ? OP_WIDE_SHIFT
+            : fits_word(sum->operands[term]) && size <= UINT32_MAX ? OP_WIDENING_MULTIPLY
+                                                                   : OP_WIDE_MULTIPLY;
     else if (!is_wide(sum->operands[term]))
         selected.operations[selected.count++] = OP_WIDEN;
     return selected;
@@ -255,12 +234,7 @@ const struct ir_expr *low_word_of(struct ir *ir, const struct ir_expr *expr)
         low.type = TYPE_I32;
         return ir_node(ir, low);
     }
-    bool is_bitwise = expr->kind == IR_OPERATION && expr->operation >= EXPR_BIT_AND &&
-                      expr->operation <= EXPR_BIT_XOR;
-    bool shifts_up = ir_is_operation(expr, EXPR_SHIFT_LEFT) &&
-                     interval_within(expr->operands[1]->range, (struct interval){0, 31});
-    if (expr->kind != IR_SUM && !is_bitwise && !shifts_up &&
-        !ir_is_operation(expr, EXPR_MULTIPLY) && !ir_is_operation(expr, EXPR_NEGATE))
+    if (!ir_passes_low_word(expr))
         return expr;
     struct ir_expr narrow = *expr;
     narrow.type = TYPE_I32;

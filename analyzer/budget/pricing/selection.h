@@ -2,7 +2,7 @@
 #ifndef PARE_BUDGET_PRICING_SELECTION_H
 #define PARE_BUDGET_PRICING_SELECTION_H
 
-#include "loops/ir/expr.h"
+#include "loops/ir/operations.h"
 #include "target/instructions.h"
 
 enum {
@@ -17,12 +17,6 @@ struct selected {
 static inline bool is_wide(const struct ir_expr *expr)
 {
     return type_facts[expr->type].bytes == 8;
-}
-
-static inline bool is_truncation(const struct ir_expr *expr)
-{
-    return ir_is_operation(expr, EXPR_CAST) && !ir_is_float(expr) && !is_wide(expr) &&
-           !ir_is_float(expr->operands[0]);
 }
 
 static inline bool is_saturation(const struct ir_expr *expr)
@@ -53,12 +47,8 @@ struct selected select_summand(const struct ir_expr *sum, int term, bool is_firs
 /* Whether a term's product is done by the same operation that adds it. */
 bool is_fused_product(const struct ir_expr *sum, int term);
 
-/* Whether a term is a product of two words in 64 bits, or one of a number and a cell of 16 bits. */
-bool is_widening_product(const struct ir_expr *sum, int term);
+/* Whether a term is a product of a number and a cell of 16 bits. */
 bool is_half_product(const struct ir_expr *sum, int term);
-
-/* Whether shifts may stand for a product with it, where that would be a call. */
-bool has_few_bits(int64_t factor);
 
 /* What a compiler computes in place of a wide integer, of which only the low word is wanted. */
 const struct ir_expr *low_word_of(struct ir *ir, const struct ir_expr *expr);

@@ -1,6 +1,7 @@
 /* C's own operators are used wherever they are sure to give the model's result. */
 #include "emit/c/expressions.h"
 
+#include "base/integers.h"
 #include "loops/ir/operations.h"
 
 #include <float.h>
@@ -10,6 +11,10 @@
 #include <string.h>
 
 #define TEXT(...) arena_format(&printer->arena, __VA_ARGS__)
+
+enum {
+    MOST_NESTED_PRODUCTS = 16 /* C99 promises only 63 levels of brackets */
+};
 
 /* How tightly a text binds. Compilers want brackets around more than C does. */
 enum binding {
@@ -125,13 +130,27 @@ static struct term real_of(struct expr_printer *printer, double number, enum val
                          signbit(number) ? BINDS_AS_SUM : BINDS_AS_NAME};
 }
 
+/* Whether products of 64 bits go through the functions that keep a core's code short. */
+static bool guides_products(const struct expr_printer *printer)
+{
+    return printer->is_for_core && !printer->wants_low_word;
+}
+
 /* Adds a term to a sum's text, which is NULL at first. `operand` is NULL for the constant. */
 static const char *with_term(struct expr_printer *printer, const char *sum, int64_t factor,
                              const struct ir_expr *operand, enum value_type type)
 {
     uint64_t size = factor < 0 ? -(uint64_t)factor : (uint64_t)factor;
     const char *number = TEXT("%" PRIu64 "%s", size, type == TYPE_U64 ? "u" : "");
-    struct term term = operand ? operand_in(printer, operand, type) : name_of(number);
+    bool is_call = operand && type_facts[type].bytes == 8 && guides_products(printer) &&
+                   !is_power_of_two(size);
+    struct term term =
+        operand ? operand_in(printer, operand, is_call ? TYPE_I64 : type) : name_of(number);
+    if (is_call) {
+        term = name_of(TEXT("pare_multiply_i64(%s, %" PRIu64 ")", term.text, size));
+        term = type == TYPE_I64 ? term : cast(printer, type, term);
+        size = 1;
+    }
     const char *text =
         operand && size != 1
             ? TEXT("%s * %s", number, bound(printer, term, BINDS_AS_NAME))
@@ -141,17 +160,53 @@ static const char *with_term(struct expr_printer *printer, const char *sum, int6
     return factor > 0 ? text : TEXT("%s%s", type == TYPE_U64 ? "0u - " : "-", text);
 }
 
-/* One that may wrap is added up without a sign. */
+/* "a, b" for the product that a term is. */
+static const char *factors_of(struct expr_printer *printer, const struct ir_expr *term,
+                              int64_t factor)
+{
+    if (factor != 1)
+        return TEXT("%s, %" PRId64, operand_in(printer, term, TYPE_I32).text, factor);
+    const char *first = operand_in(printer, term->operands[0], TYPE_I32).text;
+    return TEXT("%s, %s", first, operand_in(printer, term->operands[1], TYPE_I32).text);
+}
+
+/* Adds a sum's products of two words to the text of its other terms, which may be NULL. */
+static struct term with_products(struct expr_printer *printer, const struct ir_expr *expr,
+                                 const char *sum)
+{
+    const char *earlier = "";
+    for (int i = 0, nested = 0; i < expr->count; i++) {
+        if (!ir_adds_word_product(expr, i))
+            continue;
+        if (++nested % MOST_NESTED_PRODUCTS == 0) {
+            earlier = TEXT("%s(uint64_t)%s + ", earlier, sum);
+            sum = NULL;
+        }
+        const char *factors = factors_of(printer, expr->operands[i], expr->factors[i]);
+        sum = sum ? TEXT("pare_add_product(%s, %s)", sum, factors)
+                  : TEXT("pare_product(%s)", factors);
+    }
+    return name_of(*earlier ? TEXT("(int64_t)(%s(uint64_t)%s)", earlier, sum) : sum);
+}
+
+/* One that may wrap is added up without a sign, and so is a part of one. */
 static struct term sum_of(struct expr_printer *printer, const struct ir_expr *expr)
 {
-    enum value_type type = expr->wraps ? TYPE_U64 : expr->type;
+    int products = 0;
+    for (int i = 0; i < expr->count && guides_products(printer); i++)
+        products += ir_adds_word_product(expr, i);
+    int others = expr->count - products + (expr->integer != 0);
+    enum value_type type = expr->wraps || (products && others > 1) ? TYPE_U64 : expr->type;
     const char *text = NULL;
-    for (int i = 0; i < expr->count; i++)
-        text = with_term(printer, text, expr->factors[i], expr->operands[i], type);
+    for (int i = 0; i < expr->count; i++) {
+        if (!products || !ir_adds_word_product(expr, i))
+            text = with_term(printer, text, expr->factors[i], expr->operands[i], type);
+    }
     if (expr->integer != 0)
         text = with_term(printer, text, expr->integer, NULL, type);
     struct term sum = {text, BINDS_AS_SUM};
-    return expr->wraps ? cast(printer, TYPE_I64, sum) : sum;
+    sum = text && type == TYPE_U64 ? cast(printer, TYPE_I64, sum) : sum;
+    return products ? with_products(printer, expr, sum.text) : sum;
 }
 
 static struct term conversion_of(struct expr_printer *printer, const struct ir_expr *expr)
@@ -272,6 +327,10 @@ static struct term operation_of(struct expr_printer *printer, const struct ir_ex
                             type_facts[expr->type].name,
                             operand_in(printer, expr->operands[0], expr->type).text,
                             expr->operands[1]->integer));
+    if (kind == EXPR_MULTIPLY && expr->type == TYPE_I64 && guides_products(printer))
+        return ir_is_word_product(expr)
+                   ? name_of(TEXT("pare_product(%s)", factors_of(printer, expr, 1)))
+                   : helper_of(printer, expr);
     return expr->count == 2 && has_plain_operator(expr) ? infix_of(printer, expr)
                                                         : helper_of(printer, expr);
 }
@@ -315,7 +374,7 @@ static const char *call_text(struct expr_printer *printer, const struct ir_expr 
     return TEXT("%s(%s)", expr->name, list);
 }
 
-static struct term term_of(struct expr_printer *printer, const struct ir_expr *expr)
+static struct term node_of(struct expr_printer *printer, const struct ir_expr *expr)
 {
     switch (expr->kind) {
     case IR_INTEGER:
@@ -341,6 +400,18 @@ static struct term term_of(struct expr_printer *printer, const struct ir_expr *e
     }
 }
 
+static struct term term_of(struct expr_printer *printer, const struct ir_expr *expr)
+{
+    bool was_wanted = printer->wants_low_word;
+    bool is_mask = ir_is_operation(expr, EXPR_BIT_AND) &&
+                   interval_within(expr->range, interval_of_type(TYPE_U32));
+    printer->wants_low_word =
+        ir_is_truncation(expr) || is_mask || (was_wanted && ir_passes_low_word(expr));
+    struct term term = node_of(printer, expr);
+    printer->wants_low_word = was_wanted;
+    return term;
+}
+
 const char *expr_text(struct expr_printer *printer, const struct ir_expr *expr)
 {
     return term_of(printer, expr).text;
@@ -349,7 +420,9 @@ const char *expr_text(struct expr_printer *printer, const struct ir_expr *expr)
 const char *stored_text(struct expr_printer *printer, const struct ir_expr *expr,
                         enum value_type type)
 {
+    printer->wants_low_word = type_facts[type].bytes <= 4 && !type_facts[type].is_float;
     struct term term = term_of(printer, expr);
+    printer->wants_low_word = false;
     bool converts_safely = expr->type == type || expr->kind == IR_INTEGER ||
                            (ir_is_signed(expr) && type_facts[type].is_signed &&
                             type_facts[expr->type].bytes < type_facts[type].bytes);

@@ -6,9 +6,10 @@
 #include "loops/ir/expr.h"
 
 struct expr_printer {
-    struct arena arena; /* owns the texts */
-    const char **names; /* of the variables that are in scope, by number */
-    bool is_for_core;   /* a microcontroller's, which has 32 bits */
+    struct arena arena;  /* owns the texts */
+    const char **names;  /* of the variables that are in scope, by number */
+    bool is_for_core;    /* a microcontroller's, which has 32 bits */
+    bool wants_low_word; /* alone of the present expression, which a compiler then narrows */
 };
 
 /* The expression in whatever type C gives it. */

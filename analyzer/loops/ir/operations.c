@@ -1,8 +1,10 @@
 #include "loops/ir/operations.h"
 
+#include "base/integers.h"
 #include "loops/ir/result.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 
 static const struct interval TRUTHS = {0, 1};
@@ -391,7 +393,47 @@ bool ir_divides_in_parts(const struct ir_expr *expr)
         return false;
     const struct ir_expr *b = expr->operands[1];
     return b->kind == IR_INTEGER && b->integer > 0 && b->integer <= UINT16_MAX &&
-           (b->integer & (b->integer - 1)) != 0;
+           !is_power_of_two((uint64_t)b->integer);
+}
+
+static bool is_signed_word(const struct ir_expr *expr)
+{
+    return ir_is_signed(expr) && interval_type(expr->range) == TYPE_I32;
+}
+
+bool ir_is_word_product(const struct ir_expr *expr)
+{
+    return ir_is_operation(expr, EXPR_MULTIPLY) && expr->type == TYPE_I64 &&
+           is_signed_word(expr->operands[0]) && is_signed_word(expr->operands[1]);
+}
+
+bool ir_adds_word_product(const struct ir_expr *sum, int term)
+{
+    int64_t factor = sum->factors[term];
+    if (sum->type != TYPE_I64 || factor < -INT32_MAX || factor > INT32_MAX)
+        return false;
+    return factor == 1
+               ? ir_is_word_product(sum->operands[term])
+               : is_signed_word(sum->operands[term]) && !is_power_of_two((uint64_t)imaxabs(factor));
+}
+
+bool ir_is_truncation(const struct ir_expr *expr)
+{
+    return ir_is_operation(expr, EXPR_CAST) && !ir_is_float(expr) &&
+           type_facts[expr->type].bytes <= 4 && !ir_is_float(expr->operands[0]);
+}
+
+bool ir_passes_low_word(const struct ir_expr *expr)
+{
+    if (expr->kind != IR_OPERATION || ir_is_float(expr))
+        return expr->kind == IR_SUM;
+    enum expr_kind operation = expr->operation;
+    if (operation == EXPR_CAST)
+        return !ir_is_float(expr->operands[0]);
+    if (operation == EXPR_SHIFT_LEFT)
+        return interval_within(expr->operands[1]->range, (struct interval){0, 31});
+    return operation == EXPR_MULTIPLY || operation == EXPR_NEGATE ||
+           (operation >= EXPR_BIT_AND && operation <= EXPR_BIT_XOR);
 }
 
 const struct ir_expr *ir_rebuild(struct ir *ir, const struct ir_expr *expr,

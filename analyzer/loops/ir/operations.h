@@ -28,6 +28,16 @@ const struct ir_expr *ir_slack(struct ir *ir, const struct ir_expr *condition);
 /* Whether it is a quotient or remainder of 64 bits that three divisions of 32 bits give. */
 bool ir_divides_in_parts(const struct ir_expr *expr);
 
+/* Whether it is a product in 64 bits of two integers of 32, or has one as this term of its sum. */
+bool ir_is_word_product(const struct ir_expr *expr);
+bool ir_adds_word_product(const struct ir_expr *sum, int term);
+
+/* Whether it cuts an integer to at most 32 bits. */
+bool ir_is_truncation(const struct ir_expr *expr);
+
+/* Whether the low 32 bits of its result follow from those of its operands. */
+bool ir_passes_low_word(const struct ir_expr *expr);
+
 /* The same node with other operands. */
 const struct ir_expr *ir_rebuild(struct ir *ir, const struct ir_expr *expr,
                                  const struct ir_expr **operands);

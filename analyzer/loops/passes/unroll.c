@@ -15,18 +15,31 @@ enum {
         3, /* which the values of a delay line need to come back to their registers */
     ENOUGH_INSTRUCTIONS = 48, /* for turns that need a loop for their remainder */
     TURNS_FOR_EACH_LEFT = 32, /* to a remainder that is short */
+    ROUTINE_INSTRUCTIONS = 40,
 };
 
-static int64_t instructions_of(const struct ir_expr *expr)
+/* Beside such an operation the turn of a loop costs little, and its copies cost much code. */
+static bool takes_routine(const struct core *core, const struct ir_expr *expr)
+{
+    if (expr->kind != IR_OPERATION || !core)
+        return false;
+    bool is_in_software =
+        expr->type == TYPE_F64 ? !core->has_f64 : expr->type == TYPE_F32 && !core->has_f32;
+    return is_in_software || ir_divides_in_parts(expr) ||
+           (ir_calls_library(expr) && expr->operation != EXPR_SQRT);
+}
+
+static int64_t instructions_of(const struct core *core, const struct ir_expr *expr)
 {
     if (expr->kind == IR_LOAD || expr->kind == IR_ADDRESS)
         return (expr->kind == IR_LOAD && expr->operands[0]->kind != IR_INTEGER) +
                (expr->array->home == IR_AT_POINTER);
     int64_t count = expr->kind == IR_CALL  ? (expr->integer ? expr->integer : MOST_INSTRUCTIONS)
                     : expr->kind == IR_SUM ? expr->count - 1 + (expr->integer != 0)
-                                           : expr->count > 1;
+                    : takes_routine(core, expr) ? ROUTINE_INSTRUCTIONS
+                                                : expr->count > 1;
     for (int i = 0; i < expr->count; i++)
-        count += instructions_of(expr->operands[i]);
+        count += instructions_of(core, expr->operands[i]);
     return count;
 }
 
@@ -38,14 +51,15 @@ static bool is_move(const struct ir_statement *statement, void *context)
 }
 
 /* Past the limit if the list does more than compute variables, and store if it may. */
-static int64_t instructions_in(struct ir *ir, const struct ir_statement *list, bool may_store)
+static int64_t instructions_in(struct ir *ir, const struct core *core,
+                               const struct ir_statement *list, bool may_store)
 {
     int64_t count = 0;
     for (; list; list = list->next) {
         if (list->is_unrolled)
-            count += ir_turns(ir, list) * instructions_in(ir, list->body, may_store);
+            count += ir_turns(ir, list) * instructions_in(ir, core, list->body, may_store);
         else if (list->kind <= IR_ASSIGN && (may_store || list->target->kind == IR_VARIABLE))
-            count += instructions_of(list->value) + instructions_of(list->target);
+            count += instructions_of(core, list->value) + instructions_of(core, list->target);
         else
             count += MOST_INSTRUCTIONS;
     }
@@ -92,7 +106,9 @@ static struct ir_statement *unroll(struct ir_statement *loop, void *context)
 {
     struct ir *ir = ((struct pass *)context)->ir;
     bool has_delays = !ir_has_loop(loop->body) && ir_any_statement(loop->body, is_move, NULL);
-    int64_t instructions = instructions_in(ir, loop->body, has_delays), turns = ir_turns(ir, loop);
+    int64_t instructions = instructions_in(ir, ((struct pass *)context)->program->options.core,
+                                           loop->body, has_delays),
+            turns = ir_turns(ir, loop);
     if (loop->step != 1 || loop->is_unrolled || instructions == 0)
         return loop;
     if (turns > 0 && turns <= MOST_INSTRUCTIONS / instructions && !has_delays)

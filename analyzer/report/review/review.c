@@ -124,10 +124,13 @@ static json_object *budget_entries(const struct placed_mapping *fit, json_object
     const struct verdict *verdict = &fit->verdict;
     const struct target *target = fit->setup.target;
     json_object *list = json_object_new_array();
+    isl_val *data = isl_val_add_ui(isl_val_copy(verdict->allocated_bytes),
+                                   (unsigned long)verdict->image.library_bytes);
     review_add_budget(list, (struct need){"RAM", target_available(target),
-                                          verdict_ram_bytes(verdict, target),
-                                          verdict->allocated_bytes, verdict->image.stack_bytes,
+                                          verdict_ram_bytes(verdict, target), data,
+                                          verdict->image.stack_bytes,
                                           target->flash ? 0 : verdict->image.code_bytes});
+    isl_val_free(data);
     if (target->flash)
         review_add_budget(
             list, (struct need){"flash", target->flash, verdict_flash_bytes(verdict, target),

@@ -20,7 +20,6 @@ enum {
 /* board.ld places these, outside of the sections that are measured. */
 extern volatile uint32_t board_stack_bottom[], board_stack_top[];
 extern struct {
-    int error_number;
     uintptr_t input, output;
 } board_state;
 
@@ -116,13 +115,6 @@ __asm__(".pushsection .vectors, \"a\"\n"
         "    push {r4, lr}\n mov r4, sp\n mov sp, r2\n blx r1\n mov sp, r4\n pop {r4, pc}\n"
         ".ltorg\n .popsection");
 #endif
-
-/* Without this, the mathematical functions bring in newlib's whole per-thread structure. */
-int *board_errno(void) __asm__("__errno");
-int *board_errno(void)
-{
-    return &board_state.error_number;
-}
 
 void board_stop(void)
 {
