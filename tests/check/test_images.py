@@ -93,7 +93,7 @@ SMOOTHING = """
     outputs: [y]
     equations:
       - y[0,c] = x[0,c] for 0 <= c < 3
-      - y[n,c] = y[n-1,c] + (x[n,c] - y[n-1,c]) / 10 for 1 <= n < 100 and 0 <= c < 3
+      - y[n,c] = sat_i32(y[n-1,c] + ((x[n,c] - y[n-1,c]) >> 3)) for 1 <= n < 100 and 0 <= c < 3
     mappings: {m: {schedule: {"y[n,c]": [n, c]}}}
     """
 
@@ -157,6 +157,10 @@ def test_one_byte_of_stack_or_code_decides(pare, tmp_path):
     (tight,) = check(pare, model, board(tmp_path, memory=ram, flash=code), status=0)
     assert tight["headroom_bytes"] == 0
     (short,) = check(pare, model, board(tmp_path, memory=ram - 1), status=1)
+    assert short["cause"].endswith("the C library's data")
+    without_errno = MATHEMATICS.replace(" + pow(abs(x[i]), 0.3) + exp(x[i] / 9)", "")
+    sines = write_text(tmp_path, "sines.yaml", without_errno)
+    (short,) = check(pare, sines, board(tmp_path, memory=512), status=1)
     assert short["cause"].endswith("the stack")
     (short,) = check(pare, model, board(tmp_path, flash=code - 1), status=1)
     assert short["cause"].endswith("of the flash that it needs is for code")
@@ -268,7 +272,7 @@ def test_the_stack_has_room_for_the_operands_of_many_calls(released, tmp_path):
 def test_the_stack_has_a_slot_for_each_wide_value(released, tmp_path):
     model, target = write_text(tmp_path, "model.yaml", SMOOTHING), board(tmp_path, "cortex-m0plus")
     (entry,) = released.json("measure", model, "--target", target)["mappings"]
-    assert 1000 < entry["measured"]["worst_stack_bytes"] <= entry["predicted"]["stack_bytes"]
+    assert 400 < entry["measured"]["worst_stack_bytes"] <= entry["predicted"]["stack_bytes"]
 
 
 @ARM

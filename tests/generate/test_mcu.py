@@ -60,7 +60,8 @@ def test_runs_on_its_core(released, tmp_path, core):
     outputs, said = program.run("PORT=qemu", "CFLAGS=-O0")
     assert outputs == expected
     image = statistics(program.make("image", "PORT=qemu", "CFLAGS=-O0").stdout)
-    assert 0 <= image["ram_bytes"] - program.report["allocated_bytes"] <= 60
+    library_bytes = image["ram_bytes"] - program.report["allocated_bytes"]
+    assert 0 <= library_bytes <= program.report["library_bytes"] <= library_bytes + 60
     assert 0 < statistics(said)["stack_bytes"] <= image["worst_stack_bytes"] < 1024
     assert program.make("check", "PORT=qemu", "CFLAGS=-O0", "CALLS=3").stdout.startswith("ok: 17 ")
 
