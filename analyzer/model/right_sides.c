@@ -25,16 +25,3 @@ bool any_right_side_has(const struct model *model, right_side_test *test, void *
     }
     return false;
 }
-
-static bool uses_errno(const struct expr *expr, void *context)
-{
-    (void)context;
-    return type_facts[expr->type].is_float &&
-           (expr->kind == EXPR_SQRT || expr->kind == EXPR_EXP || expr->kind == EXPR_LOG ||
-            expr->kind == EXPR_POW || expr->kind == EXPR_REMAINDER);
-}
-
-bool model_uses_errno(const struct model *model)
-{
-    return any_right_side_has(model, uses_errno, NULL);
-}

@@ -8,7 +8,4 @@
 typedef bool right_side_test(const struct expr *expr, void *context);
 bool any_right_side_has(const struct model *model, right_side_test *test, void *context);
 
-/* Whether one calls a function of <math.h> that reports its errors in `errno`. */
-bool model_uses_errno(const struct model *model);
-
 #endif

@@ -133,9 +133,21 @@ struct runtime_size least_bus_size(const struct target *target, int64_t longest_
                     least_window_bytes(&target->bus, frame, fmax(nodes, 1)), places);
 }
 
+/* Where `f64` is in hardware, newlib has another sinf and cosf, which set errno too. */
+static bool sets_errno(const struct expr *expr, void *has_f64)
+{
+    if (expr->kind == EXPR_SIN || expr->kind == EXPR_COS)
+        return expr->type == TYPE_F32 && *(bool *)has_f64;
+    return type_facts[expr->type].is_float &&
+           (expr->kind == EXPR_SQRT || expr->kind == EXPR_EXP || expr->kind == EXPR_LOG ||
+            expr->kind == EXPR_POW || expr->kind == EXPR_REMAINDER);
+}
+
 int errno_bytes(const struct model *model, const struct target *target)
 {
-    return model_uses_errno(model) ? core_or_stand_in(target->core)->errno_bytes : 0;
+    const struct core *core = core_or_stand_in(target->core);
+    bool has_f64 = core->has_f64;
+    return any_right_side_has(model, sets_errno, &has_f64) ? core->errno_bytes : 0;
 }
 
 static struct runtime_size planned_bus_size(const struct plan *plan, const struct target *target)

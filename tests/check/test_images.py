@@ -259,6 +259,17 @@ def test_the_real_image_is_within_the_bounds(released, tmp_path, text, core):
 
 
 @ARM
+@pytest.mark.parametrize(("core", "has_errno"), [("cortex-m4", False), ("cortex-m55", True)])
+def test_the_data_of_a_sine_depend_on_the_library(released, tmp_path, core, has_errno):
+    text = MATHEMATICS.replace(" + pow(abs(x[i]), 0.3) + exp(x[i] / 9)", "") + "type: f32\n"
+    model = write_text(tmp_path, "model.yaml", text)
+    (entry,) = released.json("measure", model, "--target", board(tmp_path, core))["mappings"]
+    measured = entry["measured"]["ram_bytes"]
+    assert measured <= entry["predicted"]["ram_bytes"] <= measured + 32
+    assert (measured > 1024) == has_errno
+
+
+@ARM
 def test_the_stack_has_room_for_the_operands_of_many_calls(released, tmp_path):
     """Each goes through a volatile variable of its own."""
     terms = " + ".join(f"exp(x[i] + {k})" for k in range(60))
