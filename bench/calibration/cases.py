@@ -22,7 +22,7 @@ sys.path.append(str(ROOT / "tests"))
 from support.random_models import random_model  # type: ignore[import-not-found]  # noqa: E402
 
 RANDOM_MODELS = int(os.environ.get("PARE_RANDOM_MODELS", "100"))
-FITTED_SEEDS = range(1000, 1000 + 2 * RANDOM_MODELS)
+FITTED_SEEDS = range(1000, 1000 + 6 * RANDOM_MODELS)
 OTHER_SEEDS = range(9000, 9000 + RANDOM_MODELS)
 FITTED_FILTERS = range(23 * RANDOM_MODELS // 10)
 OTHER_FILTERS = range(9000, 9000 + RANDOM_MODELS)

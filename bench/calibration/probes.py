@@ -38,6 +38,7 @@ FLOAT_WAYS = {
     "EXP_PLAIN": "exp(a[i] * 0)",
     "EXP_SMALL": "exp(a[i] / 4)",
     "LOG": "log(a[i] + 2)",
+    "LOG_ONE": "log(a[i] * 0 + 1)",
     "LOG_POWER": "log(a[i] * 0 + 2)",
     "SINE_TINY": "sin(a[i] * 0)",
     "SINE_SHIFTED": "sin(a[i] + 1) + cos(b[i] + 1)",
@@ -77,12 +78,13 @@ def float_probes(name: str, other: str) -> dict[str, Probe]:
 def float_ways(name: str) -> dict[str, Probe]:
     mixed: dict[str, Probe | str] = {
         "FROM_INTEGER": ("i32", name, "a[i]"),
-        "FROM_WIDE": ("i64", name, "a[i]"),
+        "FROM_WIDE": ("i64", name, "abs(a[i])"),
         "FROM_ZERO": ("i32", name, "abs(a[i]) >> 8"),
         "FROM_WIDE_ZERO": ("i64", name, "abs(a[i]) >> 8"),
         "FROM_WIDE_LARGE": ("i64", name, "a[i] << 40"),
         "TO_INTEGER": (name, "i32", "i32(a[i] * 99)"),
         "TO_LIMIT": (name, "i32", "i32(a[i] * 1e20)"),
+        "TO_UNSIGNED": (name, "u32", "u32(a[i] * 99)"),
         "TO_WIDE": (name, "i64", "i64(a[i] * 99)"),
     }
     return in_floats(name, {**FLOAT_WAYS, **mixed})
@@ -93,8 +95,8 @@ LINKED: dict[str, Probe] = {
     "OP_MCU_RUNTIME": ("i32", "i32", "a[i] + b[i]"),
     "OP_BLOCK_COPY": ("i32", "i32", "a[i] - b[i]"),  # these two are linked with their routines
     "OP_BLOCK_MOVE": ("i32", "i32", "b[i] - a[i]"),
-    "OP_DIVIDE_BY_CONSTANT": ("i16", "i32", "a[i] / 7 + b[i] % 5 + u32(a[i]) / 3"),
-    "OP_UNSIGNED_BY_CONSTANT": ("u32", "i32", "u32(a[i]) / 7 + u32(b[i]) % 5 + i mod 3"),
+    "OP_DIVIDE_BY_CONSTANT": ("i32", "i32", "a[i] / 7 + b[i] % 5 + u32(a[i]) / 3"),
+    "OP_UNSIGNED_BY_CONSTANT": ("u32", "i32", "u32(a[i]) / 7 + u32(b[i]) % 5"),
     "OP_DIVIDE": ("i16", "i32", "a[i] / b[i] + b[i] % a[i] + u32(b[i]) % u32(a[i])"),
     "OP_WIDE_SHIFT_BY_VALUE": ("i64", "i64", "(a[i] << (b[i] & 7)) + (a[i] >> (b[i] & 15))"),
     # The routine of a third factor stands for the function that the firmware has for two.

@@ -156,6 +156,31 @@ static inline int32_t pare_mod_i32(int32_t a, int32_t b)
 }
 
 /*
+ * These divide a number that pare knows to be small by `b`, whose reciprocal is about
+ * factor / 2^bits. A compiler does not know that, and on some cores calls a routine.
+ */
+static inline int32_t pare_natural_quotient(int32_t a, int32_t factor, int bits)
+{
+    const uint32_t quotient = ((uint32_t)a * (uint32_t)factor) >> bits;
+    return (int32_t)quotient;
+}
+
+static inline int32_t pare_natural_rest(int32_t a, int32_t factor, int bits, int32_t b)
+{
+    return a - (b * pare_natural_quotient(a, factor, bits));
+}
+
+static inline int32_t pare_signed_quotient(int32_t a, int32_t factor, int bits)
+{
+    return ((a * factor) >> bits) - (a >> 31);
+}
+
+static inline int32_t pare_signed_rest(int32_t a, int32_t factor, int bits, int32_t b)
+{
+    return a - (b * pare_signed_quotient(a, factor, bits));
+}
+
+/*
  * GCC joins the products of 64 bits that share a factor, or makes shifts of them. Either takes more
  * instructions on Arm, and with Thumb-1 a stack slot for each step. So these leave it no choice.
  */

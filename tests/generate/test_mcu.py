@@ -61,7 +61,8 @@ def test_runs_on_its_core(released, tmp_path, core):
     assert outputs == expected
     image = statistics(program.make("image", "PORT=qemu", "CFLAGS=-O0").stdout)
     library_bytes = image["ram_bytes"] - program.report["allocated_bytes"]
-    assert 0 <= library_bytes <= program.report["library_bytes"] <= library_bytes + 60
+    (entry,) = released.json("check", tmp_path / "model.yaml", "--target", core)["mappings"]
+    assert 0 <= library_bytes <= entry["library_bytes"] <= library_bytes + 60
     assert 0 < statistics(said)["stack_bytes"] <= image["worst_stack_bytes"] < 1024
     assert program.make("check", "PORT=qemu", "CFLAGS=-O0", "CALLS=3").stdout.startswith("ok: 17 ")
 

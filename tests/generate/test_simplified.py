@@ -6,6 +6,7 @@ import pytest
 import yaml
 from support.generated import Generated
 from support.program import MODELS
+from support.targets import write_target
 
 EDGES = {
     "b": ("i8", [-128, -1, 0, 127]),
@@ -26,6 +27,7 @@ VALUES = [
     ),
     ("i64", "u[i] / u[j] + u[i] % (h[j] + 1) + 4000000000 / u[j] + u[i] / 7"),
     ("u64", "u64(h[i]) / u64(u[j]) + u64(u[i]) % 7 + u64(b[i]) / u64(u[j]) + u64(h[i]) / u64(-3)"),
+    ("u32", "d[i] * d[j] + (d[i] + w[j]) * u[j] + ((d[i] * w[j]) & 1023) - i8(d[i] * (d[j] | 1))"),
     ("i32", "(u64(h[i]) < u64(b[j])) + 2 * (u64(u[i]) >= 65535) + 4 * i32(u64(b[i]))"),
     ("i32", "u8(f32(b[i])) + i8(f32(h[j])) + i16(f64(w[i]))"),
     ("i64", "i32(f32(w[i])) + i64(u64(f64(w[j]))) + u32(f32(u[i]))"),
@@ -57,10 +59,24 @@ mappings:
   m: {schedule: {"a[i,j]": [0, i, j], "c[i,j]": [1, j, i], "y[i]": [2, i, 0]}}
 """
 
+# Only the first element of `a` is read, though each of the others is for the next.
+UNREAD = """
+name: unread
+inputs: ["x[i] for 0 <= i < 30"]
+outputs: [y]
+equations:
+  - a[0] = x[0]
+  - a[i] = a[i-1] * a[i-1] + x[i] for 1 <= i < 30
+  - y = a[0] + 1
+mappings:
+  m: {schedule: {"a[i]": [i, 0], y: [0, 1]}}
+"""
+
 
 def firmware(pare, folder, text):
     (folder / "model.yaml").write_text(text)
-    return Generated(pare, folder, folder / "model.yaml", "m", "mcu", target="cortex-m4")
+    target = write_target(folder, kind="mcu", processors=1, memory="1 MiB", core="cortex-m4")
+    return Generated(pare, folder, folder / "model.yaml", "m", "mcu", target=target)
 
 
 def test_conversions_and_divisions_at_their_edges(released, tmp_path):
@@ -81,6 +97,38 @@ def test_conversions_and_divisions_at_their_edges(released, tmp_path):
     (tmp_path / "in.txt").write_text("".join(lines))
     program = firmware(released, tmp_path, yaml.safe_dump(model))
     assert program.run("CFLAGS=-O1")[0] == program.expect().stdout
+
+
+@pytest.mark.parametrize(
+    ("kind", "values"), [("i16", range(-(2**15), 2**15)), ("u16", range(2**16))]
+)
+def test_small_quotients_are_products_for_every_dividend(released, tmp_path, kind, values):
+    divisors = (3, 5, 6, 7, 9, 10, 25, 49, 100, 255, 1000, 40000)
+    dividends = ("x[i]", "(x[i] >> 5)", "((x[i] >> 2) + 999)", "(3 * (x[i] >> 8) - 700)")
+    checksum = "u32(0)"
+    for a, b in itertools.product(dividends, divisors):
+        checksum = f"u32(31 * {checksum} + {a} / {b} + 1021 * ({a} % {b}))"
+    domain = f"for 0 <= i < {len(values)}"
+    model = {
+        "name": "quotients",
+        "types": {"x": kind, "y": "u32"},
+        "inputs": [f"x[i] {domain}"],
+        "outputs": ["y"],
+        "equations": [f"y[i] = {checksum} + i mod 3 + floor(i / 5) {domain}"],
+        "mappings": {"m": {"schedule": {"y[i]": ["i"]}}},
+    }
+    (tmp_path / "in.txt").write_text("".join(f"x {i} {x}\n" for i, x in enumerate(values)))
+    program = firmware(released, tmp_path, yaml.safe_dump(model))
+    assert program.run("CFLAGS=-O0 -fsanitize=undefined")[0] == program.expect().stdout
+    text = (program.folder / "firmware/quotients.c").read_text()
+    assert all(f"pare_{sign}_rest(" in text for sign in ("natural", "signed"))
+
+
+def test_a_recurrence_that_nothing_reads_is_not_computed(released, tmp_path):
+    program = firmware(released, tmp_path, UNREAD)
+    expected = program.expect().stdout
+    assert program.run("CFLAGS=-O0")[0] == expected
+    assert "for (" not in (program.folder / "firmware/unread.c").read_text()
 
 
 def test_overwritten_values_are_not_computed(released, tmp_path):

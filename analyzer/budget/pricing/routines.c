@@ -70,6 +70,14 @@ static enum float_operation way_of_power(double base, double exponent)
                                              : FLOAT_POW_SHORT;
 }
 
+static enum float_operation way_to_integer(double a, struct number result)
+{
+    bool is_signed = type_facts[result.type].is_signed;
+    if (fabs(a - real_of_number(result)) >= 1 || (is_signed ? fabs(a) < 1 : a < 0))
+        return FLOAT_TO_LIMIT;
+    return is_signed ? FLOAT_TO_INTEGER : FLOAT_TO_UNSIGNED;
+}
+
 static enum float_operation float_way(enum float_operation kind, bool is_f64, double a, double b,
                                       double result)
 {
@@ -89,9 +97,7 @@ static enum float_operation float_way(enum float_operation kind, bool is_f64, do
     case FLOAT_FROM_INTEGER:
         return a == 0 ? FLOAT_FROM_ZERO : kind;
     case FLOAT_FROM_WIDE:
-        return a == 0 ? FLOAT_FROM_WIDE_ZERO : fabs(a) > UINT32_MAX ? FLOAT_FROM_WIDE_LARGE : kind;
-    case FLOAT_TO_INTEGER:
-        return fabs(a - result) >= 1 || (a <= 0 && result == 0) ? FLOAT_TO_LIMIT : kind;
+        return a == 0 ? FLOAT_FROM_WIDE_ZERO : a < 0 || a > UINT32_MAX ? FLOAT_FROM_WIDE_LARGE : kind;
     case FLOAT_SQRT:
         return a == 0 ? FLOAT_SQRT_ZERO : is_short(result, digits / 3) ? FLOAT_SQRT_EXACT : kind;
     case FLOAT_EXP:
@@ -99,7 +105,7 @@ static enum float_operation float_way(enum float_operation kind, bool is_f64, do
                : fabs(a) < HALF_LOG_2                         ? FLOAT_EXP_SMALL
                                                               : kind;
     case FLOAT_LOG:
-        return is_short(a, 1) ? FLOAT_LOG_POWER : kind;
+        return a == 1 ? FLOAT_LOG_ONE : is_short(a, 1) ? FLOAT_LOG_POWER : kind;
     case FLOAT_SINE:
     case FLOAT_COSINE:
         return way_of_sine(kind, fabs(a), is_f64);
@@ -127,6 +133,8 @@ struct way way_through(enum machine_operation routine, struct number a, struct n
     if (!isfinite(first) || !isfinite(second) || !isfinite(real_of_number(result)))
         return (struct way){.operation =
                                 routine}; /* no estimate should rest on the short cuts of these */
+    if (kind == FLOAT_TO_INTEGER)
+        return (struct way){.operation = type + way_to_integer(first, result)};
     return (struct way){type +
                             float_way(kind, type == OP_F64, first, second, real_of_number(result)),
                         type + FLOAT_REMAINDER_STEP, kind == FLOAT_REMAINDER ? quotient_bits : 0};

@@ -76,6 +76,30 @@ static struct selected select_float(const struct ir_expr *expr)
     return SELECTED(in_floats(expr->type, kind));
 }
 
+/* The shifted copies that a product with it adds or subtracts. */
+static int signed_bits(int64_t size)
+{
+    return __builtin_popcountll(((uint64_t)size * 3) ^ (uint64_t)size);
+}
+
+static enum machine_operation select_scaling(int64_t size)
+{
+    int bits = signed_bits(size);
+    return bits == 2 ? OP_SCALE_BY_2 : bits == 3 ? OP_SCALE_BY_3 : OP_SCALE_BY_MORE;
+}
+
+static struct selected select_reciprocal(const struct ir_expr *expr, bool gives_rest)
+{
+    struct selected selected = SELECTED(select_scaling(ir_reciprocal(expr).factor), OP_SHIFT);
+    if (expr->operands[0]->range.low < 0)
+        selected.operations[selected.count++] = OP_SCALED_ADD;
+    if (gives_rest) {
+        selected.operations[selected.count++] = select_scaling(expr->operands[1]->integer);
+        selected.operations[selected.count++] = OP_ADD_SCALED;
+    }
+    return selected;
+}
+
 static struct selected select_division(const struct ir_expr *expr)
 {
     const struct ir_expr *a = expr->operands[0];
@@ -88,6 +112,8 @@ static struct selected select_division(const struct ir_expr *expr)
         return rounds_down || a->range.low >= 0 ? SELECTED(shift)
                : b->integer == 2 ? SELECTED(shift, is_long ? OP_WIDE_ADD : OP_SCALED_ADD)
                                  : SELECTED(shift, is_long ? OP_WIDE_ABS : OP_ROUND_UP);
+    if (ir_reciprocal(expr).factor)
+        return select_reciprocal(expr, gives_rest);
     if (ir_divides_in_parts(expr))
         return a->range.low < 0 ? SELECTED(OP_WIDE_ABS, OP_WIDE_DIVIDE_IN_PARTS)
                                 : SELECTED(OP_WIDE_DIVIDE_IN_PARTS);
@@ -176,18 +202,6 @@ bool is_fused_product(const struct ir_expr *sum, int term)
            ir_is_operation(sum->operands[term], EXPR_MULTIPLY);
 }
 
-/* The shifted copies that a product with it adds or subtracts. */
-static int signed_bits(int64_t size)
-{
-    return __builtin_popcountll(((uint64_t)size * 3) ^ (uint64_t)size);
-}
-
-static enum machine_operation select_scaling(int64_t size)
-{
-    int bits = signed_bits(size);
-    return bits == 2 ? OP_SCALE_BY_2 : bits == 3 ? OP_SCALE_BY_3 : OP_SCALE_BY_MORE;
-}
-
 bool is_half_product(const struct ir_expr *sum, int term)
 {
     struct interval halves = interval_of_type(TYPE_I16);
@@ -242,8 +256,8 @@ const struct ir_expr *low_word_of(struct ir *ir, const struct ir_expr *expr)
     for (int i = 0; i < expr->count; i++) {
         const struct ir_expr *operand = expr->operands[i];
         bool is_factor = expr->kind == IR_SUM ? expr->factors[i] < -1 || expr->factors[i] > 1
-                                              : expr->operation == EXPR_MULTIPLY;
-        /* GCC narrows a product, but no sum inside it. */
+                                              : expr->operation == EXPR_MULTIPLY && !expr->wraps;
+        /* GCC narrows a product, but no sum inside it. One that wraps is printed narrow. */
         narrow.operands[i] =
             is_factor && operand->kind == IR_SUM ? operand : low_word_of(ir, operand);
     }

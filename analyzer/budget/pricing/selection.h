@@ -6,7 +6,7 @@
 #include "target/instructions.h"
 
 enum {
-    MOST_SELECTED = 3,
+    MOST_SELECTED = 5,
 };
 
 struct selected {

@@ -310,6 +310,33 @@ static struct term infix_of(struct expr_printer *printer, const struct ir_expr *
                          binding};
 }
 
+static struct term by_reciprocal(struct expr_printer *printer, const struct ir_expr *expr)
+{
+    const struct ir_expr *a = expr->operands[0];
+    struct reciprocal reciprocal = ir_reciprocal(expr);
+    bool gives_rest = expr->operation == EXPR_REMAINDER || expr->operation == EXPR_MOD;
+    return name_of(TEXT("pare_%s_%s(%s, %" PRId64 ", %d%s)",
+                        a->range.low < 0 ? "signed" : "natural", gives_rest ? "rest" : "quotient",
+                        operand_in(printer, a, TYPE_I32).text, reciprocal.factor, reciprocal.bits,
+                        gives_rest ? TEXT(", %" PRId64, expr->operands[1]->integer) : ""));
+}
+
+/* GCC does not see through the function for a product that wraps that only its low word is used. */
+static struct term low_product_of(struct expr_printer *printer, const struct ir_expr *expr)
+{
+    const char *first = cast(printer, TYPE_U32, term_of(printer, expr->operands[0])).text;
+    const char *second = cast(printer, TYPE_U32, term_of(printer, expr->operands[1])).text;
+    return cast(printer, TYPE_I64, (struct term){TEXT("%s * %s", first, second), BINDS_AS_PRODUCT});
+}
+
+static struct term product_of(struct expr_printer *printer, const struct ir_expr *expr)
+{
+    if (printer->wants_low_word)
+        return expr->wraps ? low_product_of(printer, expr) : infix_of(printer, expr);
+    return ir_is_word_product(expr) ? name_of(TEXT("pare_product(%s)", factors_of(printer, expr, 1)))
+                                    : helper_of(printer, expr);
+}
+
 static struct term operation_of(struct expr_printer *printer, const struct ir_expr *expr)
 {
     enum expr_kind kind = expr->operation;
@@ -327,10 +354,10 @@ static struct term operation_of(struct expr_printer *printer, const struct ir_ex
                             type_facts[expr->type].name,
                             operand_in(printer, expr->operands[0], expr->type).text,
                             expr->operands[1]->integer));
-    if (kind == EXPR_MULTIPLY && expr->type == TYPE_I64 && guides_products(printer))
-        return ir_is_word_product(expr)
-                   ? name_of(TEXT("pare_product(%s)", factors_of(printer, expr, 1)))
-                   : helper_of(printer, expr);
+    if (printer->is_for_core && ir_reciprocal(expr).factor)
+        return by_reciprocal(printer, expr);
+    if (printer->is_for_core && kind == EXPR_MULTIPLY && expr->type == TYPE_I64)
+        return product_of(printer, expr);
     return expr->count == 2 && has_plain_operator(expr) ? infix_of(printer, expr)
                                                         : helper_of(printer, expr);
 }

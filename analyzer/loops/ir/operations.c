@@ -6,6 +6,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <sys/param.h>
 
 static const struct interval TRUTHS = {0, 1};
 
@@ -394,6 +395,34 @@ bool ir_divides_in_parts(const struct ir_expr *expr)
     const struct ir_expr *b = expr->operands[1];
     return b->kind == IR_INTEGER && b->integer > 0 && b->integer <= UINT16_MAX &&
            !is_power_of_two((uint64_t)b->integer);
+}
+
+static bool divides_word_by_constant(const struct ir_expr *expr)
+{
+    if (expr->kind != IR_OPERATION || expr->type != TYPE_I32 || expr->count != 2)
+        return false;
+    const struct ir_expr *a = expr->operands[0], *b = expr->operands[1];
+    bool rounds_down = expr->operation == EXPR_FLOOR_DIV || expr->operation == EXPR_MOD;
+    return (divides(expr->operation) || (rounds_down && a->range.low >= 0)) &&
+           interval_type(a->range) == TYPE_I32 && b->kind == IR_INTEGER && b->integer > 0 &&
+           b->integer <= INT32_MAX && !is_power_of_two((uint64_t)b->integer);
+}
+
+struct reciprocal ir_reciprocal(const struct ir_expr *expr)
+{
+    if (!divides_word_by_constant(expr))
+        return (struct reciprocal){0};
+    struct interval range = expr->operands[0]->range;
+    int64_t divisor = expr->operands[1]->integer, most = MAX(-range.low, range.high);
+    for (int bits = 1; bits < 32; bits++) {
+        int64_t unit = INT64_C(1) << bits, factor = unit / divisor + 1;
+        if (most * factor > (range.low < 0 ? INT32_MAX : UINT32_MAX))
+            break;
+        /* What the factor is too large by must not add up to a whole step. */
+        if (most * (factor * divisor - unit) < unit)
+            return (struct reciprocal){factor, bits};
+    }
+    return (struct reciprocal){0};
 }
 
 static bool is_signed_word(const struct ir_expr *expr)

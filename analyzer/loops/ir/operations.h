@@ -28,6 +28,17 @@ const struct ir_expr *ir_slack(struct ir *ir, const struct ir_expr *condition);
 /* Whether it is a quotient or remainder of 64 bits that three divisions of 32 bits give. */
 bool ir_divides_in_parts(const struct ir_expr *expr);
 
+/*
+ * For a quotient or remainder of a small integer by a constant: `a * factor >> bits` fits a word, and
+ * is the quotient, or 1 less where `a` is negative. `factor` is 0 for any other expression.
+ */
+struct reciprocal {
+    int64_t factor;
+    int bits;
+};
+
+struct reciprocal ir_reciprocal(const struct ir_expr *expr);
+
 /* Whether it is a product in 64 bits of two integers of 32, or has one as this term of its sum. */
 bool ir_is_word_product(const struct ir_expr *expr);
 bool ir_adds_word_product(const struct ir_expr *sum, int term);
