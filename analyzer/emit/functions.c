@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "emit/c/statements.h"
 #include "emit/constants.h"
+#include "loops/ir/walk.h"
 #include "loops/names.h"
 #include "model/right_sides.h"
 #include "model/stage.h"
@@ -112,6 +113,24 @@ void program_print_title(FILE *out, const struct program *program)
     arena_free(&arena);
 }
 
+static bool converts_float(const struct ir_expr *expr, void *context)
+{
+    (void)context;
+    return ir_is_operation(expr, EXPR_CAST) && (ir_is_float(expr) || ir_is_float(expr->operands[0]));
+}
+
+static bool converts_floats_beside_mve(const struct program *program)
+{
+    const struct core *core = program->options.core;
+    for (const struct ir_function *one = program->functions; one && core && core->has_mve;
+         one = one->next) {
+        if (ir_any_expr(one->body, converts_float, NULL) ||
+            (one->result && ir_any_part(one->result, converts_float, NULL)))
+            return true;
+    }
+    return false;
+}
+
 void program_print_includes(FILE *out, const struct program *program, const char *header_name)
 {
     program_print_title(out, program);
@@ -130,6 +149,10 @@ void program_print_includes(FILE *out, const struct program *program, const char
               "#pragma GCC optimize(\"no-tree-pre\")\n"
               "/* And this would carry more values from turn to turn than there are registers. */\n"
               "#pragma GCC optimize(\"no-predictive-commoning\")\n",
+              out);
+    if (converts_floats_beside_mve(program))
+        fputs("/* Binutils 2.40 takes a conditional conversion, VCVTNE, for a vector's VCVTN. */\n"
+              "#pragma GCC optimize(\"no-if-conversion2\")\n",
               out);
     fputs("#endif\n\n", out);
     if (values_use_math(program->plan->model))

@@ -1,4 +1,4 @@
-"""The programs that are measured. About half of the models are kept out of the fit."""
+"""The programs that are measured, and which of them are kept out of the fit."""
 
 import math
 import os
@@ -23,7 +23,7 @@ from support.random_models import random_model  # type: ignore[import-not-found]
 
 RANDOM_MODELS = int(os.environ.get("PARE_RANDOM_MODELS", "100"))
 FITTED_SEEDS = range(1000, 1000 + 6 * RANDOM_MODELS)
-OTHER_SEEDS = range(9000, 9000 + RANDOM_MODELS)
+OTHER_SEEDS = range(10000, 10000 + RANDOM_MODELS)
 FITTED_FILTERS = range(23 * RANDOM_MODELS // 10)
 OTHER_FILTERS = range(9000, 9000 + RANDOM_MODELS)
 MOST_ON_A_BUS = 12

@@ -84,6 +84,7 @@ def float_ways(name: str) -> dict[str, Probe]:
         "FROM_WIDE_LARGE": ("i64", name, "a[i] << 40"),
         "TO_INTEGER": (name, "i32", "i32(a[i] * 99)"),
         "TO_LIMIT": (name, "i32", "i32(a[i] * 1e20)"),
+        "TO_ZERO": (name, "i32", "i32(a[i])"),
         "TO_UNSIGNED": (name, "u32", "u32(a[i] * 99)"),
         "TO_WIDE": (name, "i64", "i64(a[i] * 99)"),
     }

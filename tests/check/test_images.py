@@ -270,6 +270,14 @@ def test_the_data_of_a_sine_depend_on_the_library(released, tmp_path, core, has_
 
 
 @ARM
+def test_a_conditional_conversion_assembles_for_the_m55(released, tmp_path):
+    value = "sin(x[i] * 1e9) + pow(abs(x[i]), 0.3) + exp(x[i] / 9)"
+    text = MATHEMATICS.replace(value, "select(x[i] != 2, f32(x[i]), 3.0)")
+    model = write_text(tmp_path, "model.yaml", text + "types: {x: i32, y: f32}\n")
+    released.run("measure", model, "--target", board(tmp_path, "cortex-m55"))
+
+
+@ARM
 def test_the_stack_has_room_for_the_operands_of_many_calls(released, tmp_path):
     """Each goes through a volatile variable of its own."""
     terms = " + ".join(f"exp(x[i] + {k})" for k in range(60))

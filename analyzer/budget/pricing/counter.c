@@ -141,6 +141,8 @@ struct registers registers_of(const struct counter *counter, const struct ir_exp
 /* Whether it branches on floats. Those may trap, so a compiler leaves it in its loop. */
 static bool branches_on_floats(const struct ir_expr *expr)
 {
+    if (ir_is_operation(expr, EXPR_CAST)) /* to an integer, it saturates */
+        return !ir_is_float(expr) && ir_is_float(expr->operands[0]);
     return expr->kind == IR_OPERATION && ir_is_float(expr) && expr->operation >= EXPR_MIN;
 }
 

@@ -20,6 +20,8 @@ bool has_ways(const struct core *core, enum machine_operation operation)
                    operation == OP_UNSIGNED_BY_CONSTANT || operation == OP_WIDE_DIVIDE ||
                    operation == OP_WIDE_DIVIDE_IN_PARTS;
     enum float_operation kind = float_operation_of(operation);
+    if (operation >= OP_F32 && kind == FLOAT_TO_INTEGER)
+        return true; /* in hardware too, as it branches for the limits */
     return core_costs(core)->of[operation].routines &&
            (divides || (operation >= OP_F32 && kind != FLOAT_COMPARE && kind != FLOAT_SIGN));
 }
@@ -73,9 +75,9 @@ static enum float_operation way_of_power(double base, double exponent)
 static enum float_operation way_to_integer(double a, struct number result)
 {
     bool is_signed = type_facts[result.type].is_signed;
-    if (fabs(a - real_of_number(result)) >= 1 || (is_signed ? fabs(a) < 1 : a < 0))
+    if (fabs(a - real_of_number(result)) >= 1 || (!is_signed && a < 0))
         return FLOAT_TO_LIMIT;
-    return is_signed ? FLOAT_TO_INTEGER : FLOAT_TO_UNSIGNED;
+    return !is_signed ? FLOAT_TO_UNSIGNED : fabs(a) < 1 ? FLOAT_TO_ZERO : FLOAT_TO_INTEGER;
 }
 
 static enum float_operation float_way(enum float_operation kind, bool is_f64, double a, double b,

@@ -345,6 +345,10 @@ const struct ir_expr *ir_truth(struct ir *ir, const struct ir_expr *a)
 {
     if (ir_is_condition(a))
         return a;
+    for (int i = 0; i < 2 && ir_is_operation(a, EXPR_BIT_OR); i++) {
+        if (a->operands[i]->kind == IR_INTEGER && a->operands[i]->integer != 0)
+            return ir_integer(ir, 1);
+    }
     const struct ir_expr *zero = ir_integer(ir, 0);
     return comparison(ir, EXPR_NOT_EQUAL, a, ir_is_signed(a) ? zero : ir_cast(ir, a->type, zero));
 }
