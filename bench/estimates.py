@@ -15,7 +15,6 @@ from bench.calibration.images import Image, image_of
 from bench.timing import ROOT
 
 ALL_CORES = "cortex-m0plus,cortex-m4,cortex-m7,cortex-m55,rv32imc"
-LESSER_CORES = ("cortex-m7", "rv32imc")  # which take every third model
 SLACK_BYTES = 256
 NEAR = 0.15
 APART = 1.25
@@ -70,8 +69,6 @@ def measure(core: str, is_fitted: bool) -> list[Image]:
     cache = ROOT / "build" / "estimates"
     cache.mkdir(exist_ok=True)
     cases = [case for case in all_cases(cache) if case.is_fitted == is_fitted]
-    if core in LESSER_CORES:
-        cases = [case for n, case in enumerate(cases) if case.group == "probes" or n % 3 == 0]
     return [image for case in cases if (image := image_of(case, core, cache, is_fitted))]
 
 

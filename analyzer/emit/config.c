@@ -93,8 +93,7 @@ static void define_arithmetic(FILE *out, const struct model *model)
     define(out, "USES_F32", use.types[TYPE_F32], NULL);
     define(out, "USES_F64", use.types[TYPE_F64], NULL);
     define(out, "FUNCTION_BITS", use.function_bits, "precision of exp, log, sin, cos and pow");
-    if (values_use_math(model))
-        fputs("#define PARE_USES_MATH\n", out);
+    arithmetic_print_choices(out, model);
 }
 
 /* At sizes that leave nothing to compute, there is one idle node. */

@@ -3,7 +3,6 @@
 #include "base/embedded.h"
 #include "emit/c/statements.h"
 #include "emit/constants.h"
-#include "loops/ir/walk.h"
 #include "loops/names.h"
 #include "model/right_sides.h"
 #include "model/stage.h"
@@ -64,9 +63,21 @@ static bool uses_math(const struct expr *expr, void *context)
     return (is_function || expr->kind == EXPR_REMAINDER) && type_facts[expr->type].is_float;
 }
 
-bool values_use_math(const struct model *model)
+static bool is_float(const struct expr *expr, void *context)
 {
-    return model->fuses || any_right_side_has(model, uses_math, NULL);
+    (void)context;
+    return type_facts[expr->type].is_float;
+}
+
+void arithmetic_print_choices(FILE *out, const struct model *model)
+{
+    bool has_floats = any_right_side_has(model, is_float, NULL);
+    for (int i = 0; i < model->variable_count; i++)
+        has_floats |= type_facts[model->variables[i].type].is_float;
+    if (has_floats)
+        fputs("#define PARE_USES_FLOATS\n", out);
+    if (model->fuses || any_right_side_has(model, uses_math, NULL))
+        fputs("#define PARE_USES_MATH\n", out);
 }
 
 static bool mark_call(const struct expr *expr, void *is_called)
@@ -113,24 +124,6 @@ void program_print_title(FILE *out, const struct program *program)
     arena_free(&arena);
 }
 
-static bool converts_float(const struct ir_expr *expr, void *context)
-{
-    (void)context;
-    return ir_is_operation(expr, EXPR_CAST) && (ir_is_float(expr) || ir_is_float(expr->operands[0]));
-}
-
-static bool converts_floats_beside_mve(const struct program *program)
-{
-    const struct core *core = program->options.core;
-    for (const struct ir_function *one = program->functions; one && core && core->has_mve;
-         one = one->next) {
-        if (ir_any_expr(one->body, converts_float, NULL) ||
-            (one->result && ir_any_part(one->result, converts_float, NULL)))
-            return true;
-    }
-    return false;
-}
-
 void program_print_includes(FILE *out, const struct program *program, const char *header_name)
 {
     program_print_title(out, program);
@@ -150,12 +143,7 @@ void program_print_includes(FILE *out, const struct program *program, const char
               "/* And this would carry more values from turn to turn than there are registers. */\n"
               "#pragma GCC optimize(\"no-predictive-commoning\")\n",
               out);
-    if (converts_floats_beside_mve(program))
-        fputs("/* Binutils 2.40 takes a conditional conversion, VCVTNE, for a vector's VCVTN. */\n"
-              "#pragma GCC optimize(\"no-if-conversion2\")\n",
-              out);
     fputs("#endif\n\n", out);
-    if (values_use_math(program->plan->model))
-        fputs("#define PARE_USES_MATH\n", out);
+    arithmetic_print_choices(out, program->plan->model);
     fputs("#include \"pare_arithmetic.h\"\n\n", out);
 }

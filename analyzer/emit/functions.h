@@ -12,8 +12,8 @@ void program_print_title(FILE *out, const struct program *program);
 /* The start of a source file that stands alone, up to pare_arithmetic.h. */
 void program_print_includes(FILE *out, const struct program *program, const char *header_name);
 
-/* Whether a right side may call <math.h>. If so, define PARE_USES_MATH before pare_arithmetic.h. */
-bool values_use_math(const struct model *model);
+/* The macros that tell pare_arithmetic.h what the model uses. They go before it. */
+void arithmetic_print_choices(FILE *out, const struct model *model);
 
 /* The user's functions that are called, and not put in line. */
 void user_functions_print(FILE *out, const struct model *model);

@@ -54,7 +54,7 @@ static const char *text_of(struct arena *arena, file_printer *print, const struc
 static void print_functions(FILE *out, const struct printer *printer)
 {
     const struct model *model = printer->fit->setup.model;
-    fputs(values_use_math(model) ? "#define PARE_USES_MATH\n" : "", out);
+    arithmetic_print_choices(out, model);
     fprintf(out, "%s\n", embedded_text("targets/runtime/pare_arithmetic.h"));
     user_functions_print(out, model);
 }

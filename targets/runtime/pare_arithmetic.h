@@ -1,7 +1,7 @@
 /*
  * A model's arithmetic, where C's own operators would overflow, be undefined or be left to the
- * compiler. This is C99, OpenCL C and CUDA. Define PARE_USES_MATH first for sqrt, sin and the like.
- * A kernel first defines the types of <stdint.h>.
+ * compiler. This is C99, OpenCL C and CUDA. Define PARE_USES_FLOATS first if there are any, and
+ * PARE_USES_MATH for sqrt, sin and the like. A kernel first defines the types of <stdint.h>.
  */
 #ifndef PARE_ARITHMETIC_H
 #define PARE_ARITHMETIC_H
@@ -37,6 +37,14 @@
 #endif
 /* Helium's floats flush subnormals to 0. Clang needs -fno-vectorize -fno-slp-vectorize for this. */
 #if defined(__ARM_FEATURE_MVE) && defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("no-tree-loop-vectorize", "no-tree-slp-vectorize")
+#ifdef PARE_USES_FLOATS
+/* Binutils 2.40 takes a conditional conversion, VCVTNE, for a vector's VCVTN. */
+#pragma GCC optimize("no-if-conversion2")
+#endif
+#endif
+/* Where a word stands in for a vector, GCC 12 gets the upper halves of products wrong (106322). */
+#if defined(__GNUC__) && __GNUC__ == 12 && !defined(__SSE2__) && !defined(__ARM_NEON)
 #pragma GCC optimize("no-tree-loop-vectorize", "no-tree-slp-vectorize")
 #endif
 #ifdef __FAST_MATH__

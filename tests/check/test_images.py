@@ -137,11 +137,13 @@ BIQUAD = """
     mappings: {m: {schedule: {"y[n]": [n]}}}
     """
 
+BUS = {"kind": "cluster", "processors": 2, "bus": {"framing": "can-fd", "bit_rate": "1 Mbit/s"}}
+
 
 def board(folder, core="cortex-m4", **keys):
-    keys = {"flash": "1 MiB", "clock": "100 MHz"} | keys
+    keys = {"kind": "mcu", "processors": 1, "flash": "1 MiB", "clock": "100 MHz"} | keys
     keys = {key: value for key, value in keys.items() if value is not None}
-    return write_target(folder, kind="mcu", processors=1, core=core, **keys)
+    return write_target(folder, core=core, **keys)
 
 
 def instructions(entry):
@@ -270,11 +272,12 @@ def test_the_data_of_a_sine_depend_on_the_library(released, tmp_path, core, has_
 
 
 @ARM
-def test_a_conditional_conversion_assembles_for_the_m55(released, tmp_path):
+@pytest.mark.parametrize("keys", [{}, BUS], ids=["alone", "on-a-bus"])
+def test_a_conditional_conversion_assembles_for_the_m55(released, tmp_path, keys):
     value = "sin(x[i] * 1e9) + pow(abs(x[i]), 0.3) + exp(x[i] / 9)"
     text = MATHEMATICS.replace(value, "select(x[i] != 2, f32(x[i]), 3.0)")
     model = write_text(tmp_path, "model.yaml", text + "types: {x: i32, y: f32}\n")
-    released.run("measure", model, "--target", board(tmp_path, "cortex-m55"))
+    released.run("measure", model, "--target", board(tmp_path, "cortex-m55", **keys))
 
 
 @ARM

@@ -31,6 +31,15 @@ mappings:
   m: {schedule: {"y[i,j]": [i, j], z: [5, 0], Pn: [5, 1]}}
 """
 
+# GCC 12 for RISC-V would do four of these with one product of words.
+BLEND = """name: blend
+type: u8
+inputs: ["x[i] for 0 <= i < 64", "z[i] for 0 <= i < 64"]
+outputs: [y]
+equations: ["y[i] = (x[i] * z[i]) >> 8 for 0 <= i < 64"]
+mappings: {m: {schedule: {"y[i]": [i]}}}
+"""
+
 
 def mixed(pare, folder, target="cortex-m4", name="net"):
     (folder / "model.yaml").write_text(MIXED.replace("NAME", name))
@@ -65,6 +74,12 @@ def test_runs_on_its_core(released, tmp_path, core):
     assert 0 <= library_bytes <= entry["library_bytes"] <= library_bytes + 60
     assert 0 < statistics(said)["stack_bytes"] <= image["worst_stack_bytes"] < 1024
     assert program.make("check", "PORT=qemu", "CFLAGS=-O0", "CALLS=3").stdout.startswith("ok: 17 ")
+
+
+@pytest.mark.parametrize("core", CORES)
+def test_upper_halves_of_products_of_bytes(released, tmp_path, core):
+    (tmp_path / "model.yaml").write_text(BLEND)
+    released.run("measure", tmp_path / "model.yaml", "--target", core)
 
 
 @ARM

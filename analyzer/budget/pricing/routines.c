@@ -99,7 +99,9 @@ static enum float_operation float_way(enum float_operation kind, bool is_f64, do
     case FLOAT_FROM_INTEGER:
         return a == 0 ? FLOAT_FROM_ZERO : kind;
     case FLOAT_FROM_WIDE:
-        return a == 0 ? FLOAT_FROM_WIDE_ZERO : a < 0 || a > UINT32_MAX ? FLOAT_FROM_WIDE_LARGE : kind;
+        return a == 0                    ? FLOAT_FROM_WIDE_ZERO
+               : a < 0 || a > UINT32_MAX ? FLOAT_FROM_WIDE_LARGE
+                                         : kind;
     case FLOAT_SQRT:
         return a == 0 ? FLOAT_SQRT_ZERO : is_short(result, digits / 3) ? FLOAT_SQRT_EXACT : kind;
     case FLOAT_EXP:

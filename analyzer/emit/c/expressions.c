@@ -333,8 +333,9 @@ static struct term product_of(struct expr_printer *printer, const struct ir_expr
 {
     if (printer->wants_low_word)
         return expr->wraps ? low_product_of(printer, expr) : infix_of(printer, expr);
-    return ir_is_word_product(expr) ? name_of(TEXT("pare_product(%s)", factors_of(printer, expr, 1)))
-                                    : helper_of(printer, expr);
+    return ir_is_word_product(expr)
+               ? name_of(TEXT("pare_product(%s)", factors_of(printer, expr, 1)))
+               : helper_of(printer, expr);
 }
 
 static struct term operation_of(struct expr_printer *printer, const struct ir_expr *expr)

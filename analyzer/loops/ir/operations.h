@@ -29,8 +29,8 @@ const struct ir_expr *ir_slack(struct ir *ir, const struct ir_expr *condition);
 bool ir_divides_in_parts(const struct ir_expr *expr);
 
 /*
- * For a quotient or remainder of a small integer by a constant: `a * factor >> bits` fits a word, and
- * is the quotient, or 1 less where `a` is negative. `factor` is 0 for any other expression.
+ * For a quotient or remainder of a small integer by a constant: `a * factor >> bits` fits a word,
+ * and is the quotient, or 1 less where `a` is negative. `factor` is 0 for any other expression.
  */
 struct reciprocal {
     int64_t factor;
