@@ -95,7 +95,12 @@ GUESSES = {
     "OP_BUS_OTHER_FRAME": (450, 350, 400),
     "OP_BUS_RUNTIME": (9000, 7000, 8000),
 }
-PRODUCT_CALL_BYTES = 20  # with four arguments. The fit cannot tell it from the sum that follows.
+# The fit cannot tell these from the sums and loads around them. On the M0+ they are calls with four
+# arguments, and on RISC-V six instructions that are seldom short, with their spills.
+PRODUCT_BYTES = {
+    "cortex-m0plus": {"OP_WIDENING_MULTIPLY": 20, "OP_WIDE_MULTIPLY": 20},
+    "rv32imc": {"OP_ADD_WORD_PRODUCT": 38},
+}
 BYTE_GUESSES = {"OP_INTRINSIC": 4, "OP_SAME_BRANCH": 20, "OP_LOAD_WIDE": 5, "OP_STORE_WIDE": 5}
 # With the test for a return.
 BUS_CALL_BYTES = {"OP_BUS_VALUE": 32, "OP_BUS_BLOCK": 32, "OP_BUS_TICK": 16, "OP_BUS_PAUSE": 16}
@@ -230,11 +235,8 @@ def core_rows(core: str, images: list[Image]) -> list[str]:
     instructions = least_squares(ran, probed_instructions(core, alone), robustly)
     instructions = refitted(instructions, [(i.run, i.instructions) for i in nodes], robustly)
     sizes = bounding_bytes(alone, probed_bytes(core, probes))
-    for name, size in BUS_CALL_BYTES.items():
+    for name, size in (BUS_CALL_BYTES | PRODUCT_BYTES.get(core, {})).items():
         sizes[NAMES.index(name)] = size
-    if core == "cortex-m0plus":
-        sizes[NAMES.index("OP_WIDENING_MULTIPLY")] = PRODUCT_CALL_BYTES
-        sizes[NAMES.index("OP_WIDE_MULTIPLY")] = PRODUCT_CALL_BYTES
     groups = routine_groups(probes)
     rows = [f"[CORE_{core.upper().replace('-', '_')}] = {{{{"]
     for i, name in enumerate(NAMES):
