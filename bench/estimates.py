@@ -36,7 +36,8 @@ def ranking_cell(images: list[Image]) -> str:
     pairs = [
         (slow, quick)
         for slow, quick in itertools.permutations(images, 2)
-        if slow.case.model == quick.case.model and slow.instructions >= APART * quick.instructions
+        if (slow.case.model, slow.case.group) == (quick.case.model, quick.case.group)
+        and slow.instructions >= APART * quick.instructions
     ]
     return (
         f"{sum(instructions(slow) <= instructions(quick) for slow, quick in pairs)} of {len(pairs)}"
