@@ -1,5 +1,6 @@
 """The promise: a node built for a Cortex-M takes what `pare check` says it takes."""
 
+import re
 import subprocess
 
 import pytest
@@ -21,7 +22,9 @@ def assert_promise_holds(program, node=0):
     if checked["node_bytes"]:
         assert max(checked["node_bytes"]) == allocated
         allocated = checked["node_bytes"][node]
-    assert 0 <= allocated - data <= max(64, allocated * 0.05)
+    # Each node has room for the C library's data, even one that calls none of its functions.
+    library = re.search(r"PARE_LIBRARY_BYTES (\d+)", (program.folder / "config.h").read_text())
+    assert 0 <= allocated - data <= max(64, allocated * 0.05) + int(library[1])
     return data
 
 
